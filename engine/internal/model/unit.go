@@ -1,0 +1,154 @@
+package model
+
+import "slices"
+
+// GroupKind names a kind of object. The core group is "".
+type GroupKind struct{ Group, Kind string }
+
+// Object is a rendered object, or a document that shapes objects, such as a kustomization.
+type Object struct {
+	Manifest Manifest
+	Origin   Origin
+
+	// Unit, Namespace and ClusterScoped are set when the object joins a cluster.
+	Unit *Unit
+	// Namespace is where the object lands: its own, else its unit's default. It is "" for a
+	// cluster-scoped object and where the default is not known.
+	Namespace     string
+	ClusterScoped bool
+}
+
+// Field returns a reference to one of the object's fields.
+func (o *Object) Field(path ...any) Ref { return Ref{o.Origin, path} }
+
+// String returns Kind/namespace/name, or Kind/name without a namespace.
+func (o *Object) String() string {
+	if o.Namespace == "" {
+		return o.Manifest.Kind() + "/" + o.Manifest.Name()
+	}
+	return o.Manifest.Kind() + "/" + o.Namespace + "/" + o.Manifest.Name()
+}
+
+// Deployer is the tool that applies a unit.
+type Deployer string
+
+// The deployers. A Flux HelmRelease is Helm: Flux's marks mean nothing there.
+const (
+	UnknownDeployer Deployer = "unknown"
+	Kapp            Deployer = "kapp"
+	Flux            Deployer = "flux"
+	ArgoCD          Deployer = "argocd"
+	Helm            Deployer = "helm"
+	Kubectl         Deployer = "kubectl"
+)
+
+// Renderer is what turned files into objects.
+type Renderer string
+
+// The renderers.
+const (
+	PlainRenderer     Renderer = "plain"
+	KustomizeRenderer Renderer = "kustomize"
+	HelmRenderer      Renderer = "helm"
+	YttRenderer       Renderer = "ytt"
+)
+
+// Versions are the releases that the config names; "" is unknown.
+type Versions struct {
+	Kapp           string `json:"kapp,omitempty"`
+	KappController string `json:"kapp-controller,omitempty"`
+	Kubernetes     string `json:"kubernetes,omitempty"`
+}
+
+// Unit is a set of objects that are applied together.
+type Unit struct {
+	Name     string
+	Deployer Deployer
+	// Namespace is the default for objects without one; "" is unknown.
+	Namespace string
+	Versions  Versions
+	// DeclaredBy is the deployer object that applies the unit, if any. It may belong to another
+	// cluster, or to none when an ApplicationSet generated it; its Unit holds the declaration.
+	DeclaredBy *Object
+	// ArgoConfig is the argocd-cm ConfigMap of the cluster that declares an Argo CD unit.
+	ArgoConfig *Object
+
+	Parts    []Part
+	Problems []Problem
+}
+
+// Part is what one renderer contributed to a unit. Most units have one; an Argo CD Application
+// has one for each source.
+type Part struct {
+	Renderer Renderer
+	Objects  []*Object
+	// Kustomization is the root kustomization as its file has it, before any deployer's edits.
+	// It is nil where Flux generates one.
+	Kustomization *Object
+	// Included are the kustomizations and Components below the root.
+	Included []*Object
+	// OriginOverwritten are the objects whose true origin annotation a later step replaced.
+	OriginOverwritten []*Object
+	// Fallback marks bases that stand in for an overlay that does not build offline. They are
+	// not what gets deployed, so their findings are at most notes.
+	Fallback bool
+}
+
+// Objects returns the objects of all parts.
+func (u *Unit) Objects() []*Object {
+	var objects []*Object
+	for _, part := range u.Parts {
+		objects = append(objects, part.Objects...)
+	}
+	return objects
+}
+
+// IsFallback reports whether any part of the unit only stands in for what is deployed.
+func (u *Unit) IsFallback() bool {
+	return slices.ContainsFunc(u.Parts, func(part Part) bool { return part.Fallback })
+}
+
+// Complete reports whether everything that the unit applies was rendered.
+func (u *Unit) Complete() bool { return len(u.Problems) == 0 }
+
+// Problem is something that could not be rendered.
+type Problem struct {
+	// Failed is true for render/failed and false for render/incomplete.
+	Failed bool
+	// At is the line at fault. If it is zero, the unit's deployer object or first file takes the blame.
+	At      Ref
+	Message string
+	Help    string
+	Related []Party
+}
+
+// Cluster is the units that meet on one Kubernetes cluster.
+type Cluster struct {
+	Name  string
+	Units []*Unit
+	// Stamps are what Cartographer would make for the cluster's owners, parents before children.
+	Stamps []*Stamp
+	// Problems are those of stamping. They leave every unit complete.
+	Problems []OwnerProblem
+}
+
+// OwnerProblem says why some of a Cartographer owner's children could not be stamped.
+type OwnerProblem struct {
+	Owner *Object
+	Problem
+}
+
+// Stamp is the result of one Cartographer template for one owner.
+type Stamp struct {
+	// Owner is the Workload or Deliverable in Git that the stamp descends from.
+	Owner *Object
+	// Parent is the stamp that made the Runnable or Deliverable that this one is for, if any.
+	Parent *Stamp
+	// Template may belong to another cluster. Field is its spec.template or spec.ytt.
+	Template *Object
+	Field    Path
+	// SelectingKeys are the label keys that chose the blueprint or one of its options.
+	SelectingKeys []string
+	// Objects are the stamped object, then the manifests embedded in it.
+	Objects []*Object
+}
