@@ -50,6 +50,20 @@ type Rule struct {
 	Page string
 }
 
+// Setting is what the config says of one rule. The zero value leaves the rule as it is.
+type Setting struct {
+	Severity Severity
+	Options  map[string]any
+}
+
+// Write is a controller's hold on a field, whether or not Git sets it.
+type Write struct {
+	Object *Object
+	Path   Path
+	// Writer is the line that switches the controller on; its At may be zero.
+	Writer Party
+}
+
 // Party is another field that takes part in a conflict.
 type Party struct {
 	At      Ref
