@@ -1,0 +1,18 @@
+# METADATA
+# description: The marks that Flux's kustomize-controller reads on an object.
+package kprov.lib.flux
+
+import data.kprov.lib.value
+
+# METADATA
+# description: Where the object carries a mark with one of the lower-case values, as a label or an annotation.
+marks(o, key, values) := [["metadata", place, key] |
+	some place in ["annotations", "labels"]
+	lower(value.text(o.manifest, ["metadata", place, key])) in values
+]
+
+# METADATA
+# description: A Flux Kustomization never updates the object.
+frozen(o) if marks(o, "kustomize.toolkit.fluxcd.io/ssa", {"ifnotpresent", "ignore"}) != []
+
+frozen(o) if marks(o, "kustomize.toolkit.fluxcd.io/reconcile", {"disabled"}) != []
