@@ -1,0 +1,157 @@
+package secret
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+const (
+	// shortest is the length below which a value cannot be told from the words of a message.
+	shortest = 4
+	// The YAML library quotes only the first characters of a longer value.
+	yamlQuotesWhole, yamlQuotesFirst = 10, 7
+)
+
+var (
+	commonWords = []string{"true", "false", "null", "none", "<nil>", Mask}
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\$\{\w+\}|\{\{[^"]*\}\})$`) })
+)
+
+// Scrubber removes the secret values that it has been shown from messages. Its zero value is ready,
+// and it is safe for concurrent use.
+type Scrubber struct {
+	mutex sync.RWMutex
+	// kept maps each text to look for to the length of its prefix that may stay.
+	kept map[string]int
+}
+
+// AddText learns the secret values in a file's text, which need not be valid YAML.
+func (s *Scrubber) AddText(file, text string) { s.addSpans(text, findInFile(file, text)) }
+
+// AddManifest learns the values that MaskManifest would mask.
+func (s *Scrubber) AddManifest(manifest model.Manifest) { masker{learner: s}.manifest(manifest) }
+
+// AddValue learns one value, in plain text or base64.
+func (s *Scrubber) AddValue(value string) {
+	value = strings.TrimLeft(value, " \t\r\n")
+	if isTrivial(value) {
+		return
+	}
+	s.addSpellings(value)
+	s.addSpellings(base64.StdEncoding.EncodeToString([]byte(value)))
+	if decoded, err := base64.StdEncoding.DecodeString(value); err == nil && utf8.Valid(decoded) {
+		s.addSpellings(string(decoded))
+	}
+}
+
+func (s *Scrubber) addSpans(text string, spans []secretSpan) {
+	for _, found := range spans {
+		if found.isComment {
+			continue
+		}
+		value := text[found.start:found.end]
+		s.addNamed(found.name, value)
+		if unescaped, err := strconv.Unquote(`"` + value + `"`); err == nil && unescaped != value {
+			s.addNamed(found.name, unescaped)
+		}
+	}
+}
+
+// addNamed learns a literal. After its KEY=, a value is unmistakable however short it is.
+func (s *Scrubber) addNamed(name, value string) {
+	if name != "" && value != "" {
+		s.remember(name+value, len(name))
+	}
+	s.AddValue(value)
+	if name != "" {
+		// kustomize takes quotes off a literal's value.
+		s.AddValue(strings.Trim(value, `"'`))
+	}
+}
+
+// addSpellings learns the ways in which libraries quote a value.
+func (s *Scrubber) addSpellings(value string) {
+	quoted := strconv.Quote(value)
+	spellings := append(strings.Split(value, "\n"), quoted[1:len(quoted)-1], strings.TrimRight(value, "="))
+	for _, spelling := range spellings {
+		if spelling = strings.TrimSpace(spelling); !isTrivial(spelling) {
+			s.remember(spelling, 0)
+		}
+	}
+	if len(value) > yamlQuotesWhole {
+		s.remember(value[:yamlQuotesFirst]+"...", 0)
+	}
+}
+
+func isTrivial(value string) bool {
+	return len(value) < shortest || slices.Contains(commonWords, strings.ToLower(value)) || placeholder().MatchString(value)
+}
+
+func (s *Scrubber) remember(text string, kept int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.kept == nil {
+		s.kept = map[string]int{}
+	}
+	if earlier, known := s.kept[text]; !known || kept < earlier {
+		s.kept[text] = kept
+	}
+}
+
+// Scrub returns the message with each value that it knows replaced by Mask.
+func (s *Scrubber) Scrub(message string) string {
+	hidden := s.hiddenBytes(message)
+	var scrubbed strings.Builder
+	for i := range len(message) {
+		switch {
+		case !hidden[i]:
+			scrubbed.WriteByte(message[i])
+		case i == 0 || !hidden[i-1]:
+			scrubbed.WriteString(Mask)
+		}
+	}
+	return scrubbed.String()
+}
+
+func (s *Scrubber) hiddenBytes(message string) []bool {
+	s.mutex.RLock()
+	defer s.mutex.RUnlock()
+	hidden := make([]bool, len(message))
+	for text, kept := range s.kept {
+		for from := 0; ; {
+			index := strings.Index(message[from:], text)
+			if index < 0 {
+				break
+			}
+			start := from + index
+			from = start + len(text)
+			if isDistinctive(text) || standsAlone(message[:start], message[from:]) {
+				for i := start + kept; i < from; i++ {
+					hidden[i] = true
+				}
+			}
+		}
+	}
+	return hidden
+}
+
+// isDistinctive reports whether text is unlikely to be part of a name or a path by chance.
+func isDistinctive(text string) bool {
+	return len(text) >= 16 || len(text) >= 8 && strings.ContainsAny(text, "0123456789")
+}
+
+// standsAlone reports whether the text between before and after is no part of a name or a path.
+func standsAlone(before, after string) bool {
+	inName := func(c byte) bool {
+		return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || strings.IndexByte("/-_.", c) >= 0
+	}
+	after = strings.TrimLeft(after, ".")
+	return (before == "" || !inName(before[len(before)-1])) && (after == "" || !inName(after[0]))
+}
