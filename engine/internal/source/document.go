@@ -1,0 +1,116 @@
+package source
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// Document is one YAML document, or one item of a List. It is the Origin of its own fields.
+type Document struct {
+	File  *File
+	Node  *yaml.Node
+	Value any
+}
+
+// Manifest returns the document's value if that is a mapping, else nil.
+func (d *Document) Manifest() model.Manifest {
+	mapping, _ := d.Value.(map[string]any)
+	return mapping
+}
+
+// Object returns the document as an object.
+func (d *Document) Object() *model.Object { return &model.Object{Manifest: d.Manifest(), Origin: d} }
+
+// Items returns the documents that a List holds, at any depth, or else d itself.
+func (d *Document) Items() []*Document {
+	manifest := d.Manifest()
+	if !strings.HasSuffix(manifest.Kind(), "List") || !manifest.Has("items") {
+		return []*Document{d}
+	}
+	_, list := child(d.Node, "items")
+	var items []*Document
+	for i, value := range manifest.List("items") {
+		item := &Document{File: d.File, Node: target(list.Content[i]), Value: value}
+		items = append(items, item.Items()...)
+	}
+	return items
+}
+
+// Find returns the nodes of the deepest part of path that the document has, and how many segments
+// that is. The key of a list item is the item; that of the document is its first key.
+func (d *Document) Find(path model.Path) (key, value *yaml.Node, depth int) {
+	key, value = d.Node, d.Node
+	if len(d.Node.Content) > 0 {
+		key = d.Node.Content[0]
+	}
+	for _, segment := range path {
+		nextKey, nextValue := child(value, segment)
+		if nextKey == nil {
+			break
+		}
+		key, value, depth = nextKey, nextValue, depth+1
+	}
+	return key, value, depth
+}
+
+func child(holder *yaml.Node, segment any) (key, value *yaml.Node) {
+	if index, isIndex := segment.(int); isIndex {
+		if holder.Kind != yaml.SequenceNode || index < 0 || index >= len(holder.Content) {
+			return nil, nil
+		}
+		return holder.Content[index], target(holder.Content[index])
+	}
+	if holder.Kind != yaml.MappingNode {
+		return nil, nil
+	}
+	var merged []*yaml.Node
+	for i := 0; i < len(holder.Content); i += 2 {
+		key, value := holder.Content[i], target(holder.Content[i+1])
+		switch {
+		case isMerge(key) && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case isMerge(key):
+			merged = append(merged, value)
+		case target(key).Value == segment:
+			return key, value
+		}
+	}
+	for _, defaults := range merged {
+		if key, value := child(target(defaults), segment); key != nil {
+			return key, value
+		}
+	}
+	return nil, nil
+}
+
+// Trace returns the field's key, or the nearest ancestor that is present.
+func (d *Document) Trace(field model.Path) []model.Step {
+	key, value, depth := d.Find(field)
+	step := model.Step{
+		Position: d.File.Locate(key.Line, key.Column),
+		Action:   model.Declared,
+		Exact:    depth == len(field),
+	}
+	if manifest := d.Manifest(); manifest.Name() != "" {
+		step.Subject = manifest.Kind() + "/" + manifest.Name()
+	}
+	if step.Exact && value.Style&yaml.LiteralStyle != 0 {
+		step.Inside = d.inside(value)
+	}
+	return []model.Step{step}
+}
+
+// inside locates text in a literal block, the only kind of string whose lines are the file's lines.
+func (d *Document) inside(block *yaml.Node) model.Locator {
+	indent := 0
+	for i, line := range Lines(block.Value) {
+		if line != "" {
+			indent = max(len(d.File.Line(block.Line+1+i))-len(line), 0)
+			break
+		}
+	}
+	return func(line, column int) model.Position { return d.File.Locate(block.Line+line, indent+column) }
+}

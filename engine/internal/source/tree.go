@@ -1,0 +1,103 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// Why a name cannot be read. Each completes a sentence that starts with the name.
+var (
+	ErrNotFound = errors.New("does not exist")
+	ErrOutside  = errors.New("lies outside the repository")
+	ErrGitDir   = errors.New("lies in .git, which is never read")
+	ErrIgnored  = errors.New("is ignored by Git, so it is not read")
+	ErrNotFile  = errors.New("is not a file")
+)
+
+// Tree is a set of files that may be read: the repository, or an artifact that a deployer puts
+// together. Names are slash-separated and relative to its top, which is ".". A Tree is safe for
+// concurrent use.
+type Tree interface {
+	// Stat follows links. Its error is one of those above, or names a limit.
+	Stat(name string) (Entry, error)
+	// List returns what can be read in a directory, sorted by name.
+	List(dir string) []Entry
+	// Open returns the same File each time for one file.
+	Open(name string) (*File, error)
+}
+
+// Entry is a file or directory of a Tree.
+type Entry struct {
+	// Name is what it was asked for or listed as, and Target what that is once links are followed.
+	Name, Target string
+	IsDir        bool
+}
+
+// IsLink reports whether the entry was reached through a link.
+func (e Entry) IsLink() bool { return e.Name != e.Target }
+
+// Named is a file under the name that a renderer sees.
+type Named struct {
+	Name string
+	*File
+}
+
+// Walk returns the names of the files under dir that keep accepts, depth first and sorted. keep is
+// also asked about directories, and may be nil. A link back into a directory being walked is skipped.
+func Walk(tree Tree, dir string, keep func(Entry) bool) []string {
+	var names []string
+	walking := map[string]bool{}
+	var visit func(Entry)
+	visit = func(dir Entry) {
+		walking[dir.Target] = true
+		for _, entry := range tree.List(dir.Name) {
+			switch {
+			case walking[entry.Target] || keep != nil && !keep(entry):
+			case entry.IsDir:
+				visit(entry)
+			default:
+				names = append(names, entry.Name)
+			}
+		}
+		delete(walking, dir.Target)
+	}
+	if top, err := tree.Stat(dir); err == nil && top.IsDir {
+		visit(top)
+	}
+	return names
+}
+
+// Within reports whether name is dir or lies under it.
+func Within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir) && name[len(dir)] == '/'
+}
+
+// Relative returns name as seen from dir, which must hold it.
+func Relative(name, dir string) string {
+	if dir == "." {
+		return name
+	}
+	return path.Clean("./" + strings.TrimPrefix(name, dir))
+}
+
+// ReadProblem reports a reference that could not be followed, at the line that makes it. An ignored
+// file may well exist where the repository is deployed, so that is only incomplete.
+func ReadProblem(at model.Ref, name string, err error) model.Problem {
+	problem := model.Problem{Failed: true, At: at, Message: fmt.Sprintf("%s %v", name, err)}
+	var tooLarge *tooLargeError
+	switch {
+	case errors.Is(err, ErrIgnored):
+		problem.Failed, problem.Help = false, "commit the file, or take it out of .gitignore"
+	case errors.Is(err, ErrNotFound):
+		problem.Help = "correct the name, or remove the entry"
+	case errors.Is(err, ErrOutside):
+		problem.Help = "move it into the repository, or put .kprov-lint.yaml in a directory that holds both"
+	case errors.As(err, &tooLarge):
+		problem.Help = "raise limits.file-size in the config"
+	}
+	return problem
+}
