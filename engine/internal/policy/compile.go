@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"context"
+	"maps"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/rego"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// query asks for one set of one rule.
+type query struct {
+	rule     *rule
+	at       *ast.Location
+	prepared rego.PreparedEvalQuery
+}
+
+// Compile prepares the rules that the settings leave switched on.
+func (p *Policy) Compile(settings map[string]model.Setting) (*Evaluator, error) {
+	compiler := p.compiler()
+	if compiler.Compile(byFile(p.modules)); compiler.Failed() {
+		return nil, regoError(compiler.Errors)
+	}
+	e := &Evaluator{options: p.options(settings), limits: p.limits}
+	var err error
+	for _, r := range p.rules {
+		if severity := settings[r.Name].Severity; severity == model.Off || severity == 0 && r.Severity == model.Off {
+			continue
+		}
+		if e.reports, err = p.prepare(e.reports, compiler, query{rule: r, at: r.report}, "report"); err != nil {
+			return nil, err
+		}
+		if e.writes, err = p.prepare(e.writes, compiler, query{rule: r, at: r.writes}, "writes"); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// compiler carries the sandbox. Capabilities given to a query do not bind a compiler that is passed beside them.
+func (p *Policy) compiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(p.capabilities) }
+
+func byFile(modules []*ast.Module) map[string]*ast.Module {
+	named := map[string]*ast.Module{}
+	for _, module := range modules {
+		named[fileOf(module)] = module
+	}
+	return named
+}
+
+// prepare appends the query, if the rule defines that set.
+func (p *Policy) prepare(queries []query, compiler *ast.Compiler, q query, set string) ([]query, error) {
+	if q.at == nil {
+		return queries, nil
+	}
+	body := ast.NewBody(ast.NewExpr(ast.NewTerm(q.rule.path.Append(ast.StringTerm(set)))))
+	options := []func(*rego.Rego){rego.ParsedQuery(body), rego.Compiler(compiler), rego.Store(p.catalogues), rego.StrictBuiltinErrors(true)}
+	for _, b := range p.builtins() {
+		options = append(options, b.Func)
+	}
+	var err error
+	if q.prepared, err = rego.New(options...).PrepareForEval(context.Background()); err != nil {
+		return nil, errorAt(q.at, "%s must be a set: %w", set, err)
+	}
+	return append(queries, q), nil
+}
+
+// options returns input.options: each rule's defaults, under what the settings give.
+func (p *Policy) options(settings map[string]model.Setting) *ast.Term {
+	all := fields{}
+	for _, r := range p.rules {
+		merged := fields{}
+		maps.Copy(merged, r.Options)
+		maps.Copy(merged, settings[r.Name].Options)
+		all[r.Name] = merged
+	}
+	return toTerm(all)
+}

@@ -1,0 +1,130 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
+	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// Evaluator runs compiled rules. It is safe for concurrent use.
+type Evaluator struct {
+	reports, writes []query
+	options         *ast.Term
+	limits          model.Limits
+}
+
+// Evaluate returns what the rules say of a cluster, sorted by rule and then by content. A user's
+// rule that fails is an error. A built-in one that fails gives a render/incomplete report.
+func (e *Evaluator) Evaluate(ctx context.Context, cluster *model.Cluster) ([]model.Report, error) {
+	run := e.begin(cluster)
+	var reports []model.Report
+	for _, q := range e.reports {
+		found, err := collect(ctx, run, q, run.report)
+		if err != nil {
+			if q.rule.isCustom() || ctx.Err() != nil {
+				return nil, err
+			}
+			found = []model.Report{run.unchecked(q.rule, err)}
+		}
+		reports = append(reports, found...)
+	}
+	return reports, nil
+}
+
+// Writes returns the fields that the cluster's controllers write.
+func (e *Evaluator) Writes(ctx context.Context, cluster *model.Cluster) ([]model.Write, error) {
+	run := e.begin(cluster)
+	var writes []model.Write
+	for _, q := range e.writes {
+		found, err := collect(ctx, run, q, run.write)
+		if err != nil {
+			return nil, err
+		}
+		writes = append(writes, found...)
+	}
+	return writes, nil
+}
+
+// evaluation is one cluster's turn. Each rule is a query of its own, so that it can fail alone,
+// and the queries share a cache, so that the library's values are computed once.
+type evaluation struct {
+	*facts
+	input  func() ast.Value
+	cache  topdown.VirtualCache
+	limits model.Limits
+}
+
+func (e *Evaluator) begin(cluster *model.Cluster) *evaluation {
+	f := gather(cluster)
+	return &evaluation{f, sync.OnceValue(func() ast.Value { return f.input(e.options) }), topdown.NewVirtualCache(), e.limits}
+}
+
+// collect evaluates a set and converts its members.
+func collect[Given, Result any](ctx context.Context, run *evaluation, q query, convert func(*rule, Given) (Result, error)) ([]Result, error) {
+	if !q.rule.appliesTo(run.facts) {
+		return nil, nil
+	}
+	members, err := run.members(ctx, q)
+	if err != nil {
+		// A query that stops halfway can leave the frame of a "with" on the cache.
+		run.cache = topdown.NewVirtualCache()
+		if failure, ok := errors.AsType[*topdown.Error](err); ok && failure.Location != nil {
+			return nil, errorAt(failure.Location, "%s failed: %s", q.rule.Name, failure.Message)
+		}
+		return nil, errorAt(q.at, "%s failed: %w", q.rule.Name, err)
+	}
+	results := make([]Result, len(members))
+	for i, member := range members {
+		var given Given
+		if err = decodeStrictly(member, &given); err == nil {
+			results[i], err = convert(q.rule, given)
+		}
+		if err != nil {
+			return nil, errorAt(q.at, "%s gave a malformed report: %w", q.rule.Name, err)
+		}
+	}
+	return results, nil
+}
+
+func (run *evaluation) members(ctx context.Context, q query) ([]any, error) {
+	var results rego.ResultSet
+	err := withinLimits(ctx, run.limits, func(ctx context.Context) (err error) {
+		cancel := topdown.NewCancel()
+		defer context.AfterFunc(ctx, cancel.Cancel)()
+		results, err = q.prepared.Eval(ctx, rego.EvalParsedInput(run.input()), rego.EvalVirtualCache(run.cache),
+			rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()), rego.EvalSortSets(true))
+		return err
+	})
+	if err != nil || len(results) == 0 {
+		return nil, err
+	}
+	members, isSet := results[0].Expressions[0].Value.([]any)
+	if !isSet {
+		return nil, errors.New(`it must give a set: write "report contains {...} if"`)
+	}
+	return members, nil
+}
+
+// unchecked tells the user that a built-in rule gave no verdict on the cluster.
+func (f *facts) unchecked(r *rule, cause error) model.Report {
+	report := model.Report{
+		Rule: model.RenderIncomplete, Severity: model.Note, Unit: f.cluster.Units[0],
+		At:      model.At(model.Position{File: f.cluster.Units[0].Name, Line: 1, Column: 1}),
+		Message: fmt.Sprintf("%s was not checked on this cluster: %v", r.Name, cause),
+		Label:   "the cluster's first object",
+		Help:    "the other rules ran; unless a limit was passed, this is a bug in kprov-lint worth reporting",
+	}
+	if len(f.documents) > 0 {
+		first := f.documents[0]
+		report.Unit, report.Object, report.At = first.unit, first.subject, first.object.Field("kind")
+	}
+	return report
+}

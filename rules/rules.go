@@ -1,0 +1,9 @@
+// Package rules embeds the built-in rules, their pages, the library that they share and the catalogues.
+package rules
+
+import "embed"
+
+// Files holds FAMILY/NAME/ for each rule, lib/ and catalog/.
+//
+//go:embed */*
+var Files embed.FS
