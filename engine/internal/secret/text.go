@@ -22,6 +22,10 @@ func MaskText(file, text string) string {
 }
 
 func findInFile(file, text string) []secretSpan {
+	// A lone CR ends a line too. Offsets stay the same.
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
 	if name := path.Base(file); path.Ext(name) != ".env" && !strings.HasPrefix(name, ".env.") {
 		return findSecrets(text, false, 0)
 	}
@@ -60,6 +64,6 @@ func blot(text string, spans []secretSpan) string {
 }
 
 func endsLine(rest string) bool {
-	rest = strings.TrimLeft(rest, "\"',\r")
-	return rest == "" || rest[0] == '\n'
+	rest = strings.TrimLeft(rest, `"',`)
+	return rest == "" || rest[0] == '\r' || rest[0] == '\n'
 }
