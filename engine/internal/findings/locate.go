@@ -1,0 +1,55 @@
+package findings
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// inParallel gives each unit to one goroutine, as a unit's occurrences all wait for the same render.
+func inParallel(occurrences []*occurrence, do func(*occurrence)) {
+	byUnit := map[*model.Unit][]*occurrence{}
+	for _, o := range occurrences {
+		byUnit[o.Unit] = append(byUnit[o.Unit], o)
+	}
+	batches := make(chan []*occurrence, len(byUnit))
+	for _, batch := range byUnit {
+		batches <- batch
+	}
+	close(batches)
+	var group sync.WaitGroup
+	// Twice the cores, because units that share a render also wait for each other.
+	for range min(2*runtime.GOMAXPROCS(0), len(byUnit)) {
+		group.Go(func() {
+			for batch := range batches {
+				for _, o := range batch {
+					do(o)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func (o *occurrence) locate() {
+	o.position = o.At.Position()
+	o.subject = o.At.Trace(nil)[0].Subject
+	if o.subject == "" && o.Object != nil {
+		o.subject = o.Object.Field().Trace(nil)[0].Subject
+	}
+}
+
+// locateDetails finds what is needed only of an occurrence that will be shown.
+func (o *occurrence) locateDetails() {
+	for _, party := range o.Related {
+		if !party.At.IsZero() {
+			o.related = append(o.related, model.Related{Position: party.At.Position(), Message: party.Message})
+		}
+	}
+	if o.Fix != nil {
+		fix := *o.Fix
+		fix.At = model.Ref{Origin: o.At.Origin, Path: fix.Path}.Step()
+		o.Fix = &fix
+	}
+}
