@@ -16,6 +16,16 @@ capabilities:
         decl:
           args: [{type: any}, {type: any}, {type: any}]
         result: {type: boolean}
+      - name: kprov.kapp_matches
+        type: function
+        decl:
+          args: [{type: any}]
+        result: {type: boolean}
+      - name: kprov.kapp_order
+        type: function
+        decl:
+          args: [{type: any}]
+        result: {type: any}
 
 project:
   roots: [rules]

@@ -13,6 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown/builtins"
 	"github.com/open-policy-agent/opa/v1/types"
 
+	"github.com/kprov-lint/kprov-lint/engine/internal/kappgraph"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
 
@@ -25,6 +26,8 @@ func (p *Policy) builtins() []*tester.Builtin {
 		builtin("kprov.distance", types.NewFunction(types.Args(types.S, types.S), types.N), distance),
 		builtin("kprov.input", types.NewFunction(types.Args(types.A), types.A), p.testInput),
 		builtin("kprov.jq_covers", types.NewFunction(types.Args(types.A, types.A, types.A), types.B), jqCovers),
+		builtin("kprov.kapp_matches", types.NewFunction(types.Args(types.A), types.B), overJSON(kappgraph.Matches)),
+		builtin("kprov.kapp_order", types.NewFunction(types.Args(types.A), types.A), overJSON(kappgraph.Order)),
 	}
 }
 

@@ -1,0 +1,27 @@
+# The API groups that kapp's customResourceMatcher does not match.
+- source: https://github.com/carvel-dev/kapp/blob/v0.60.0/pkg/kapp/resources/matchers.go
+  groups:
+    - ""
+    - admissionregistration.k8s.io
+    - apiextensions.k8s.io
+    - apiregistration.k8s.io
+    - apps
+    - authentication.k8s.io
+    - authorization.k8s.io
+    - autoscaling
+    - batch
+    - certificates.k8s.io
+    - coordination.k8s.io
+    - discovery.k8s.io
+    - events.k8s.io
+    - extensions
+    - flowcontrol.apiserver.k8s.io
+    - internal.apiserver.k8s.io
+    - metrics.k8s.io
+    - migration.k8s.io
+    - networking.k8s.io
+    - node.k8s.io
+    - policy
+    - rbac.authorization.k8s.io
+    - scheduling.k8s.io
+    - storage.k8s.io

@@ -1,0 +1,21 @@
+# The kapp that kapp-controller bundles from each release on, oldest first. Later patch releases
+# of the controller may bundle a later patch release of kapp.
+- {controller: 0.28.0, kapp: 0.42.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.28.0/hack"}
+- {controller: 0.30.2, kapp: 0.46.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.30.2/hack"}
+- {controller: 0.31.0, kapp: 0.44.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.31.0/hack"}
+- {controller: 0.32.0, kapp: 0.45.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.32.0/hack"}
+- {controller: 0.33.0, kapp: 0.46.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.33.0/hack"}
+- {controller: 0.37.0, kapp: 0.48.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.37.0/hack"}
+- {controller: 0.38.0, kapp: 0.49.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.38.0/hack"}
+- {controller: 0.38.7, kapp: 0.49.2, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.38.7/hack"}
+- {controller: 0.39.0, kapp: 0.51.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.39.0/hack"}
+- {controller: 0.40.0, kapp: 0.52.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.40.0/hack"}
+- {controller: 0.41.1, kapp: 0.53.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.41.1/hack"}
+- {controller: 0.43.0, kapp: 0.54.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.43.0/hack"}
+- {controller: 0.45.0, kapp: 0.55.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.45.0/hack"}
+- {controller: 0.46.0, kapp: 0.57.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.46.0/hack"}
+- {controller: 0.47.0, kapp: 0.58.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.47.0/hack"}
+- {controller: 0.48.0, kapp: 0.59.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.48.0/hack"}
+- {controller: 0.50.0, kapp: 0.60.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.50.0/hack"}
+- {controller: 0.51.0, kapp: 0.62.0, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.51.0/hack"}
+- {controller: 0.53.0, kapp: 0.63.2, source: "https://github.com/carvel-dev/kapp-controller/tree/v0.53.0/hack"}

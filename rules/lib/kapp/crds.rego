@@ -1,0 +1,21 @@
+package kprov.lib.kapp
+
+import data.kprov.lib.cluster
+import data.kprov.lib.value
+
+# METADATA
+# description: The [group, kind] that a CRD defines; "" for what it leaves out.
+defines(crd) := [value.text(crd.manifest, ["spec", "group"]), value.text(crd.manifest, ["spec", "names", "kind"])]
+
+# METADATA
+# description: The ids of the cluster's CRDs, placeholders included, by the [group, kind] that they define.
+crds := {kind: ids |
+	some kind in _defined
+	ids := [id | some id; _defined[id] = kind]
+}
+
+_defined := {crd.id: defines(crd) | some crd in cluster.of_kind("apiextensions.k8s.io", "CustomResourceDefinition")}
+
+# METADATA
+# description: The resources of a [group, kind] in the named unit.
+resources(kind, unit_name) := [o | some o in cluster.of_kind(kind[0], kind[1]); o.unit == unit_name]
