@@ -1,0 +1,99 @@
+// Package ytt renders Carvel ytt templates, with the library and in a worker.
+package ytt
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// Template is one run of ytt. It is a render.Recipe.
+type Template struct {
+	// Files are what -f gives, in order. Names may repeat.
+	Files []source.Named
+	// Values are data values files, plain or annotated, in order.
+	Values []*source.File
+	// Set holds the key=YAML pairs of --data-value-yaml.
+	Set []string
+	// Marks are those of --file-mark.
+	Marks                 []string
+	IgnoreUnknownComments bool
+	// Guessed says that the values may not be the deployed ones, so that an error proves nothing.
+	Guessed bool
+	// KeepAll also returns the mappings that are not Kubernetes objects, for a later step to read.
+	KeepAll bool
+
+	unread []model.Problem
+}
+
+// Inputs implements render.Recipe.
+func (t *Template) Inputs() []*source.File {
+	inputs := make([]*source.File, 0, len(t.Files)+len(t.Values))
+	for _, file := range t.Files {
+		inputs = append(inputs, file.File)
+	}
+	return append(inputs, t.Values...)
+}
+
+// Render implements render.Recipe.
+func (t *Template) Render(ctx context.Context, env *render.Env) render.Output {
+	objects, problems := t.objects(ctx, env)
+	return render.Output{
+		Parts:    []model.Part{{Renderer: model.YttRenderer, Objects: objects}},
+		Problems: slices.Concat(t.unread, problems),
+	}
+}
+
+func (t *Template) objects(ctx context.Context, env *render.Env) ([]*model.Object, []model.Problem) {
+	if problem, found := t.unusableYAML(); found {
+		return nil, []model.Problem{problem}
+	}
+	if t.isPlain() {
+		output := t.plainFiles().Render(ctx, env)
+		return output.Objects(), output.Problems
+	}
+	inputs := t.Inputs()
+	result, err := job.Run(ctx, env.Pool, env.TemplateDeadline(), t.request())
+	if err == nil && result.Failure != nil {
+		return nil, []model.Problem{t.problem(*result.Failure, inputs)}
+	}
+	var objects []*model.Object
+	if err == nil {
+		objects, err = decode(env, result.Documents, inputs)
+	}
+	if err == nil {
+		return objects, nil
+	}
+	problem, crashed := render.CrashProblem("ytt", err)
+	if !crashed {
+		problem = model.Problem{Failed: true, Message: "ytt: " + err.Error()}
+	}
+	return nil, []model.Problem{problem}
+}
+
+func decode(env *render.Env, documents []document, inputs []*source.File) ([]*model.Object, error) {
+	objects := make([]*model.Object, len(documents))
+	for i, document := range documents {
+		manifest, err := env.DecodeManifest(document.JSON)
+		if err != nil {
+			return nil, err
+		}
+		objects[i] = &model.Object{Manifest: manifest, Origin: &origin{document.Outline, manifest, inputs}}
+	}
+	return objects, nil
+}
+
+// request lists the files in the order of Inputs, by which the response refers to them.
+func (t *Template) request() request {
+	r := request{Set: t.Set, Marks: t.Marks, IgnoreUnknownComments: t.IgnoreUnknownComments, KeepAll: t.KeepAll}
+	for _, file := range t.Files {
+		r.Files = append(r.Files, requestFile{Name: file.Name, Content: content(file)})
+	}
+	for _, file := range t.Values {
+		r.Files = append(r.Files, valuesFile(file))
+	}
+	return r
+}
