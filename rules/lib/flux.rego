@@ -12,7 +12,12 @@ marks(o, key, values) := [["metadata", place, key] |
 ]
 
 # METADATA
-# description: A Flux Kustomization never updates the object.
-frozen(o) if marks(o, "kustomize.toolkit.fluxcd.io/ssa", {"ifnotpresent", "ignore"}) != []
+# description: Where the object carries a mark that keeps a Flux Kustomization from updating it.
+freezing_marks(o) := array.concat(
+	marks(o, "kustomize.toolkit.fluxcd.io/ssa", {"ifnotpresent", "ignore"}),
+	marks(o, "kustomize.toolkit.fluxcd.io/reconcile", {"disabled"}),
+)
 
-frozen(o) if marks(o, "kustomize.toolkit.fluxcd.io/reconcile", {"disabled"}) != []
+# METADATA
+# description: A Flux Kustomization never updates the object.
+frozen(o) if freezing_marks(o) != []

@@ -1,0 +1,40 @@
+# METADATA
+# title: Git overwrites an injected caBundle
+# custom:
+#   severity: error
+package kprov.rules.fight["ca-bundle"]
+
+import data.kprov.lib.certificate
+import data.kprov.lib.claim
+import data.kprov.lib.remedy
+import data.kprov.lib.value
+
+report contains remedy.judge(c.target, object.union(_fight(c, object.get(c.target.manifest, c.path, null)), {
+	"path": c.path,
+	"related": claim.related(c, _does(c)),
+	"removal": "remove the caBundle key; the CA may be cleared one last time, until it is injected again",
+})) if {
+	some c in _claims
+	value.present(c.target.manifest, c.path)
+}
+
+writes contains claim.write(c, _does(c)) if some c in _claims
+
+_claims := claim.from("ca_injectors")
+
+_does(c) := sprintf("has %s inject the CA", [c.entry.name])
+
+_fight(c, bundle) := {"message": _loss(c), "label": "an empty value overwrites too", "fix": {"op": "remove"}} if {
+	bundle in {"", null}
+} else := {
+	"severity": "warning",
+	"message": sprintf("%s will put this certificate back whenever %s injects another", [remedy.actor(c.target), c.entry.name]),
+	"label": sprintf("Git pins the CA of %s", [value.describe(c.target)]),
+} if {
+	certificate.is_bundle(bundle)
+} else := {"message": _loss(c), "label": sprintf("Git sets the CA of %s", [value.describe(c.target)])}
+
+_loss(c) := sprintf(
+	"%s will overwrite the CA that %s injects, and calls from the API server fail until it is back",
+	[remedy.actor(c.target), c.entry.name],
+)

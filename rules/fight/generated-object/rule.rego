@@ -1,0 +1,67 @@
+# METADATA
+# title: Git declares an object that a controller generates
+# custom:
+#   severity: error
+package kprov.rules.fight["generated-object"]
+
+import data.kprov.lib.claim
+import data.kprov.lib.remedy
+import data.kprov.lib.value
+
+report contains remedy.judge(c.target, object.union(_fight(c), {
+	"path": ["metadata", "name"],
+	"related": claim.related(c, c.entry.does),
+})) if {
+	some c in _claims
+}
+
+writes contains claim.write(c, c.entry.does) if {
+	some c in _claims
+	not c.entry.merges
+}
+
+writes contains object.union(claim.write(c, c.entry.does), {"path": [c.path[0], key]}) if {
+	some c in _claims
+	some key in _merged_keys(c)
+}
+
+_claims := claim.from("generated_objects")
+
+_fight(c) := {
+	"message": sprintf("%s and %s will overwrite each other's %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
+	"label": sprintf("Git declares %s", [value.describe(c.target)]),
+	"help": _help(c, sprintf("remove it from Git; if that prunes it, it is missing until %s makes it again", [c.entry.name])),
+	"written": [c.path],
+} if {
+	not c.entry.merges
+}
+
+_fight(c) := {
+	"message": sprintf("%s will overwrite keys that %s writes to this %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
+	"label": sprintf("Git sets %s in %s", [keys, value.describe(c.target)]),
+	"help": _help(c, sprintf("remove %s from Git; %s then writes them again", [keys, c.entry.name])),
+	"written": shared,
+} if {
+	c.entry.merges
+	shared := [[holder, key] |
+		some key in _merged_keys(c)
+		some holder in ["data", "stringData", "binaryData"]
+		value.present(c.target.manifest, [holder, key])
+	]
+	shared != []
+	keys := concat(", ", {path[1] | some path in shared})
+}
+
+_help(c, first) := concat("; or ", array.concat([first], [c.entry.help | c.entry.help]))
+
+_merged_keys(c) := {key |
+	some key in union({
+		{key | some key in c.entry.merges.keys},
+		{value.text(c.writer.manifest, path) |
+			some pattern in c.entry.merges.named_at
+			some path in claim.paths(c.writer.manifest, pattern)
+		},
+		{key | some path in c.entry.merges.keys_of; some key, _ in value.mapping(c.writer.manifest, path)},
+	})
+	not value.unknown(key)
+}

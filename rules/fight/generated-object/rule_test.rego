@@ -1,0 +1,88 @@
+package kprov.rules.fight["generated-object_test"]
+
+import data.kprov.fixtures.fight_test as fixture
+import data.kprov.rules.fight["generated-object"] as rule
+
+reports(spec) := found if {
+	found := rule.report with input as kprov.input(spec)
+}
+
+shown(spec) := fixture.shown(reports(spec))
+
+declared := {"metadata.name"}
+
+secret(more) := fixture.manifest("v1", "Secret", "db", more)
+
+password := secret(`stringData: {password: x}`)
+
+external(spec) := fixture.manifest("external-secrets.io/v1", "ExternalSecret", "db", concat(" ", ["spec:", spec]))
+
+test_external_secret_owns_its_target if {
+	every spec in [`{}`, `{target: {creationPolicy: Orphan}}`, `{target: {name: db}}`, `{target: {name: ""}}`] {
+		shown([secret(`{}`), external(spec)]) == declared
+	}
+	shown([password, external(`{target: {name: other}}`)]) == set()
+	shown([password, external(`{target: {creationPolicy: None}}`)]) == set()
+}
+
+test_external_secret_merges_only_the_keys_that_it_names if {
+	shown([password, external(`{target: {creationPolicy: Merge}, data: [{secretKey: password}]}`)]) == declared
+	shown([password, external(`{target: {creationPolicy: CreateOrMerge, template: {data: {password: x}}}}`)]) == declared
+	shown([password, external(`{target: {creationPolicy: Merge}, data: [{secretKey: user}], dataFrom: [{}]}`)]) == set()
+}
+
+test_sealed_secret_merges_only_into_a_patched_secret if {
+	sealed := fixture.manifest("bitnami.com/v1alpha1", "SealedSecret", "db", `spec: {encryptedData: {user: x}}`)
+	patched := {"metadata": {"annotations": {"sealedsecrets.bitnami.com/patch": "true"}}}
+	shown([password, sealed]) == declared
+	shown([object.union(password, patched), sealed]) == set()
+	shown([object.union(secret(`data: {user: eA==}`), patched), sealed]) == declared
+}
+
+test_certificate_writes_three_keys if {
+	certificate := fixture.manifest("cert-manager.io/v1", "Certificate", "web", `spec: {secretName: db}`)
+	shown([secret(`data: {ca.crt: ""}`), certificate]) == declared
+	shown([password, certificate]) == set()
+}
+
+bundled(selector, namespaces) := shown(array.concat(namespaces, [
+	fixture.manifest("v1", "ConfigMap", "trust", `data: {ca.pem: x}`),
+	fixture.manifest("v1", "Secret", "trust", `stringData: {ca.pem: x}`),
+	{
+		"apiVersion": "trust.cert-manager.io/v1alpha1", "kind": "Bundle", "metadata": {"name": "trust"},
+		"spec": {"target": {"configMap": {"key": "ca.pem"}, "namespaceSelector": selector}},
+	},
+]))
+
+test_bundle_writes_to_the_namespaces_that_it_selects if {
+	bundled(null, []) == declared
+	bundled({"matchLabels": {"kubernetes.io/metadata.name": "shop"}}, []) == declared
+	bundled({"matchLabels": {"trust": "all"}}, [fixture.namespace(`labels: {trust: all}`)]) == declared
+	bundled({"matchLabels": {"trust": "all"}}, [fixture.namespace(`{}`)]) == set()
+	bundled({"matchExpressions": [{"key": "closed", "operator": "DoesNotExist"}]}, []) == set()
+}
+
+generated(spec, api_version, kind, name) if {
+	canary := fixture.manifest("flagger.app/v1beta1", "Canary", "release", `spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  autoscalerRef: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, name: load}`)
+	shown([object.union(canary, {"spec": spec}), fixture.manifest(api_version, kind, name, `{}`)]) == declared
+}
+
+test_canary_generates_its_objects if {
+	every name in ["web", "web-primary", "web-canary"] {
+		generated({}, "v1", "Service", name)
+		not generated({"service": {"name": "front"}}, "v1", "Service", name)
+	}
+	generated({"service": {"name": "front"}}, "v1", "Service", "front-canary")
+	generated({}, "apps/v1", "Deployment", "web-primary")
+	not generated({}, "apps/v1", "Deployment", "web")
+	generated({}, "autoscaling/v2", "HorizontalPodAutoscaler", "load-primary")
+	generated({"provider": "istio"}, "networking.istio.io/v1", "VirtualService", "web")
+	not generated({"provider": "nginx"}, "networking.istio.io/v1", "VirtualService", "web")
+}
+
+test_a_frozen_seed_is_remedied if {
+	seed := secret(`metadata: {labels: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}}`)
+	[report.remedied | some report in reports([seed, external(`{}`)])] == [true]
+}

@@ -1,0 +1,75 @@
+# METADATA
+# title: Git and Keptn both write a KeptnApp's version
+# custom:
+#   severity: error
+#   needs: [lifecycle.keptn.sh/KeptnApp]
+package kprov.rules.fight["keptn-app-version"]
+
+import data.kprov.lib.cluster
+import data.kprov.lib.keptn
+import data.kprov.lib.remedy
+import data.kprov.lib.value
+
+report contains {
+	"object": app.id,
+	"path": _path,
+	"message": "the API server will reject this KeptnApp, because spec.version is required",
+	"label": sprintf("%s has no version", [value.describe(app)]),
+	"help": _help,
+} if {
+	some app in keptn.apps
+	not _versioned(app)
+}
+
+report contains remedy.judge(app, object.union(_fight(app), {
+	"path": _path,
+	"label": sprintf("Git holds the version of %s", [value.describe(app)]),
+	"help": _help,
+})) if {
+	some app in keptn.apps
+	_versioned(app)
+	cluster.unit_of(app).deployer != "helm"
+}
+
+report contains {"object": app.id, "path": _path, "message": "Helm replaces Keptn's label", "remedied": true} if {
+	some app in keptn.apps
+	_versioned(app)
+	cluster.unit_of(app).deployer == "helm"
+}
+
+writes contains {
+	"object": app.id,
+	"path": ["spec", key],
+	"writer": app.id,
+	"writer_path": ["metadata", "labels", keptn.marker],
+	"message": "Keptn's discovery rewrites it after every new Pod of the app",
+} if {
+	some app in keptn.apps
+	keptn.discovered(app)
+	some key in ["version", "workloads"]
+}
+
+_path := ["spec", "version"]
+
+_help := concat(" ", [
+	"remove the KeptnApp from Git and put its tasks in a KeptnAppContext of the same name;",
+	"discovery makes the app again at the next new Pod",
+])
+
+_versioned(app) if app.manifest.spec.version != null
+
+_fight(app) := {
+	"message": sprintf("%s will reset the version that Keptn sets, and each flip runs the app's tasks again", [remedy.actor(app)]),
+	"related": [{"object": app.id, "path": ["metadata", "labels", keptn.marker], "message": "has Keptn rewrite the version"}],
+} if {
+	keptn.discovered(app)
+} else := {
+	"severity": "warning",
+	"message": "Keptn ignores managed-by as an annotation, so it rewrites this version only if discovery created the app first",
+	"related": [{"object": app.id, "path": ["metadata", "annotations", keptn.marker], "message": "counts only as a label"}],
+} if {
+	value.annotations(app)[keptn.marker] == "keptn"
+} else := {
+	"severity": "note",
+	"message": "Keptn will rewrite this version if discovery created the app first, since its label survives an apply",
+}

@@ -1,0 +1,39 @@
+package kprov.rules.fight["keptn-app-version_test"]
+
+import data.kprov.fixtures.fight_test as fixture
+import data.kprov.rules.fight["keptn-app-version"] as rule
+
+reports(spec) := found if {
+	found := rule.report with input as kprov.input(spec)
+}
+
+shown(spec) := fixture.shown(reports(spec))
+
+labelled := fixture.keptn_app(`{metadata: {labels: {app.kubernetes.io/managed-by: keptn}}, spec: {version: "1"}}`)
+
+frozen := {"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"}}}
+
+test_severity_follows_the_marker if {
+	shown([labelled]) == {"spec.version"}
+	annotated := fixture.keptn_app(`{metadata: {annotations: {app.kubernetes.io/managed-by: keptn}}, spec: {version: "1"}}`)
+	shown([annotated]) == {"spec.version warning"}
+	other := fixture.keptn_app(`{metadata: {labels: {app.kubernetes.io/managed-by: Keptn}}, spec: {version: "1"}}`)
+	shown([other]) == {"spec.version note"}
+}
+
+test_helm_and_remedies_end_the_fight if {
+	shown(fixture.under("helm", [labelled])) == set()
+	shown([object.union(labelled, frozen)]) == set()
+}
+
+test_nothing_excuses_a_missing_version if {
+	every more in [`{}`, `spec: {version: null}`, `spec: 3`] {
+		shown(fixture.under("helm", [fixture.keptn_app(more)])) == {"spec.version"}
+		shown([object.union(fixture.keptn_app(more), frozen)]) == {"spec.version"}
+	}
+}
+
+test_discovery_writes_the_version_and_the_workloads if {
+	writes := rule.writes with input as kprov.input([labelled])
+	{write.path[1] | some write in writes} == {"version", "workloads"}
+}

@@ -1,0 +1,62 @@
+# METADATA
+# title: Keptn tasks or evaluations are declared where they never run
+# custom:
+#   severity: warning
+#   needs: [lifecycle.keptn.sh/KeptnApp, lifecycle.keptn.sh/KeptnAppContext]
+package kprov.rules.fight["keptn-tasks"]
+
+import data.kprov.lib.cluster
+import data.kprov.lib.keptn
+import data.kprov.lib.value
+
+report contains object.union(_fate(app, key), {
+	"object": app.id,
+	"path": ["spec", key],
+	"label": sprintf("is on %s", [value.describe(app)]),
+	"help": "move the list to a KeptnAppContext with the app's name and namespace; it runs from the app's next version",
+}) if {
+	some app in keptn.apps
+	some key in [
+		"preDeploymentTasks", "postDeploymentTasks", "preDeploymentEvaluations", "postDeploymentEvaluations",
+		"promotionTasks",
+	]
+	value.present(app.manifest, ["spec", key])
+}
+
+report contains object.union({"at_most": "at_most" | cluster.incomplete}, {
+	"object": context.id,
+	"path": ["metadata", "name"],
+	"message": "Keptn will never read this KeptnAppContext or run its tasks, because no app has its name",
+	"label": sprintf("no app in the namespace is called %s", [context.name]),
+	"help": "name it after its app; its tasks run from that app's next version",
+	"related": [{
+		"object": workload.object.id,
+		"path": workload.app.path,
+		"message": sprintf("names the app %s", [keptn.normal(workload.app.text)]),
+	}],
+}) if {
+	some context in cluster.of_kind("lifecycle.keptn.sh", "KeptnAppContext")
+	not value.unknown(context.name)
+	names := _app_names(context.space)
+	not context.name in names
+	workload := keptn.workloads[context.space][0]
+}
+
+# Undefined where no workload is visible, or some app's name is unknown.
+_app_names(space) := declared | {keptn.normal(name) | some name in derived} if {
+	derived := {workload.app.text | some workload in keptn.workloads[space]}
+	derived != set()
+	declared := {app.name | some app in keptn.apps; app.space == space}
+	every name in declared | derived {
+		not value.unknown(name)
+	}
+}
+
+_fate(app, key) := {
+	"severity": "error",
+	"message": "these will never run: this version of KeptnApp has no such field, so it is rejected or dropped",
+} if {
+	app.manifest.apiVersion in {"lifecycle.keptn.sh/v1", "lifecycle.keptn.sh/v1beta1"}
+} else := {"message": "these will never run: since 0.10, Keptn drops them from a KeptnApp without a word"} if {
+	not app.manifest.spec[key] in {null, []}
+}

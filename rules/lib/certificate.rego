@@ -1,0 +1,12 @@
+# METADATA
+# description: Certificates in manifests.
+package kprov.lib.certificate
+
+# METADATA
+# description: |
+#   The text is a PEM certificate in base64, as a caBundle holds it. Only its shape is checked,
+#   because the X.509 builtins raise an error on anything else.
+is_bundle(text) if {
+	base64.is_valid(text)
+	regex.match(`-----BEGIN CERTIFICATE-----\s+MI[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----`, base64.decode(text))
+}

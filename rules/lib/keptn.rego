@@ -1,0 +1,84 @@
+# METADATA
+# description: How Keptn's lifecycle operator names workloads, apps and versions.
+package kprov.lib.keptn
+
+import data.kprov.lib.cluster
+import data.kprov.lib.value
+
+# METADATA
+# description: The KeptnApps in Git.
+apps := cluster.of_kind("lifecycle.keptn.sh", "KeptnApp")
+
+# METADATA
+# description: The key of the label that hands a KeptnApp to discovery, when its value is "keptn".
+marker := "app.kubernetes.io/managed-by"
+
+# METADATA
+# description: Discovery rewrites the KeptnApp. Helm replaces the label with its own as it installs.
+discovered(app) if {
+	value.labels(app)[marker] == "keptn"
+	cluster.unit_of(app).deployer != "helm"
+}
+
+# METADATA
+# description: |
+#   The Keptn workloads by `space`, each as {object, name, app, version}. The last three are
+#   {text, path}; the version's text is "" where Keptn hashes the admitted Pod.
+workloads := {space: found |
+	some space in {workload.object.space | some workload in _workloads}
+	found := [workload | some workload in _workloads; space == workload.object.space]
+}
+
+# METADATA
+# description: The same workloads by [space, app name].
+members := {key: found |
+	some key in {_app_key(workload) | some workload in _workloads}
+	found := [workload | some workload in _workloads; key == _app_key(workload)]
+}
+
+# METADATA
+# description: A workload or app name as Keptn compares it.
+normal(name) := replace(lower(name), "_", "-")
+
+_app_key(workload) := [workload.object.space, normal(workload.app.text)]
+
+_workloads := [workload |
+	some group, kinds in {"apps": ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"], "argoproj.io": ["Rollout"]}
+	some kind in kinds
+	some o in cluster.of_kind(group, kind)
+	workload := _workload(o)
+]
+
+_template := ["spec", "template", "metadata"]
+
+_workload(o) := {"object": o, "name": name, "app": app, "version": _version(o, metadata)} if {
+	metadata := [place | some place in [_template, ["metadata"]]; _names(o, place) != []][0]
+	name := _names(o, metadata)[0]
+	app := array.flatten([_apps(o, metadata), _apps(o, _template), name])[0]
+}
+
+_apps(o, metadata) := _read(o, metadata, "keptn.sh/app", "app.kubernetes.io/part-of")
+
+_names(o, metadata) := _read(o, metadata, "keptn.sh/workload", "app.kubernetes.io/name")
+
+_version(o, metadata) := found if {
+	found := _read(o, metadata, "keptn.sh/version", "app.kubernetes.io/version")[0]
+} else := tags[0] if {
+	named := _read(o, metadata, "keptn.sh/container", "")[0].text
+	tags := [{"text": tag, "path": ["spec", "template", "spec", "containers", i, "image"]} |
+		some i, container in value.list(o.manifest, ["spec", "template", "spec", "containers"])
+		container.name == named
+		tag := regex.find_all_string_submatch_n(`^[^@]*:([\w.-]+)$`, value.text(container, ["image"]), 1)[0][1]
+		tag != "latest"
+	]
+	tags != []
+} else := {"text": "", "path": metadata}
+
+# The values that two keys have, in the order in which Keptn tries them.
+_read(o, metadata, first, second) := [{"text": text, "path": path} |
+	some key in [first, second]
+	some place in ["annotations", "labels"]
+	path := array.concat(metadata, [place, key])
+	text := value.text(o.manifest, path)
+	text != ""
+]

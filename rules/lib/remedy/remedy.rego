@@ -1,0 +1,112 @@
+# METADATA
+# description: |
+#   Whether an object's deployer leaves the live value of a field alone. Each deployer has a file
+#   that defines, for its own name, `_name`, `_marks`, `_settings`, `_method`, `_drops` and `_advice`.
+#   Marks and settings are lists of attempts: {level, why, object, path, cure?, keeps_omitted?}.
+package kprov.lib.remedy
+
+import data.kprov.lib.cluster
+import data.kprov.lib.value
+
+_full := 3
+
+_half := 2
+
+_ineffective := 1
+
+# METADATA
+# description: The subject of a message about what applying the object does, such as "Argo CD".
+default actor(_) := "every apply"
+
+actor(o) := _name(cluster.unit_of(o).deployer)
+
+# METADATA
+# description: How the object is updated, as "replace" (a PUT), "server-side" or "patch".
+default method(_) := "patch"
+
+method(o) := _method(cluster.unit_of(o).deployer, o)
+
+# METADATA
+# description: |
+#   Turns a fight over a field of `o` into a report that fits o's deployer. A fight is a report
+#   without `object`, and may add:
+#   removal, the advice to leave the field out, given only where that spares the live value;
+#   written, the paths that the controller writes, if they are not the report's;
+#   managers, field manager names mapped to "all" or "part" of the field;
+#   diff_only, true if hiding the field from Argo CD's diff is enough.
+judge(o, fight) := object.union_n([
+	object.filter(fight, {"path", "message", "label", "severity", "related", "fix"}),
+	{"object": o.id, "help": _help(o, fight, attempt)},
+	_outcome(fight, attempt),
+]) if {
+	attempt := _verdict(o, fight)
+}
+
+# The best attempt at the path that is served worst.
+_verdict(o, fight) := {"level": _full} if {
+	_drops(cluster.unit_of(o).deployer, o, fight.path)
+} else := min([_best(o, fight, path) | some path in _written(fight)])[1]
+
+_written(fight) := object.get(fight, "written", [fight.path])
+
+_best(o, fight, path) := max({[0, {"level": 0}]} | {[attempt.level, attempt] |
+	some spelling in {path, _stored(path)}
+	some attempt in _attempts(cluster.unit_of(o), o, object.union(fight, {"path": spelling}))
+})
+
+# The API server and the deployers fold a Secret's stringData into its data.
+_stored(path) := array.concat(["data"], array.slice(path, 1, count(path))) if {
+	path[0] == "stringData"
+} else := path
+
+_attempts(unit, o, fight) := {attempt | some attempt in _settings(unit.deployer, unit, o, fight)} | {read |
+	some owner in ["flux", "helm", "kapp"]
+	some mark in _marks(owner, o)
+	read := _as_read_by(unit.deployer, owner, object.union(mark, {"object": o.id}))
+}
+
+_as_read_by(deployer, owner, mark) := mark if {
+	deployer in {owner, "unknown"}
+} else := object.union(mark, {
+	"level": _ineffective,
+	"why": sprintf("%s does not read the mark %s", [_name(deployer), mark.path[2]]),
+})
+
+_outcome(_, attempt) := {"remedied": true} if attempt.level == _full
+
+_outcome(_, attempt) := {} if attempt.level == 0
+
+_outcome(fight, attempt) := object.union(cap, {
+	"message": concat("; ", [fight.message, attempt.why]),
+	"related": array.concat(object.get(fight, "related", []), shown),
+}) if {
+	attempt.level in {_half, _ineffective}
+	cap := {"at_most": "at_most" | attempt.level == _half}
+	caption := {_half: "is only half a remedy", _ineffective: "does not protect the field"}[attempt.level]
+	shown := [{"object": attempt.object, "path": attempt.path, "message": caption} | attempt.object]
+}
+
+_help(o, fight, attempt) := concat("; or ", [advice |
+	some advice in [object.get(fight, "help", ""), _removal(o, fight, attempt), _cure(o, fight, attempt)]
+	advice != ""
+])
+
+_removal(o, fight, _) := object.get(fight, "removal", "") if method(o) != "replace"
+
+_removal(o, fight, attempt) := concat("", [fight.removal | attempt.keeps_omitted]) if method(o) == "replace"
+
+_cure(o, fight, attempt) := attempt.cure if {
+	attempt.cure
+} else := advice if {
+	advice := _advice(cluster.unit_of(o).deployer, o, _stored(_common(_written(fight))))
+} else := ""
+
+# Several written paths are the keys of one mapping.
+_common(paths) := paths[0] if {
+	count(paths) == 1
+} else := array.slice(paths[0], 0, count(paths[0]) - 1)
+
+_name("kubectl") := "kubectl apply"
+
+# The list at a path of the unit's deployer object.
+_declared(unit, path) := value.list(unit, array.concat(["declared_by", "manifest"], path))
