@@ -1,0 +1,68 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+const (
+	// markdownBytes is half of what GitHub takes as the summary of one step.
+	markdownBytes = 512 << 10
+	// markdownFindings is how many findings of one rule and severity are shown.
+	markdownFindings = 25
+)
+
+// markdown writes a job summary: a section for each rule, open for errors. What comes from a
+// manifest appears only inside code blocks.
+func markdown(run Run) string {
+	run.Color, run.All = false, false
+	p := newPrinter(run, run.FromGitTop)
+	var page strings.Builder
+	fmt.Fprintf(&page, "## kprov-lint\n\n%s\n", summaryLine(run.Summary, func(_ model.Severity, count string) string { return "**" + count + "**" }))
+	titles := map[string]string{}
+	for _, rule := range run.Rules {
+		titles[rule.Name] = ": " + html.EscapeString(Printable(rule.Title))
+	}
+	left := len(run.Findings)
+	for _, g := range groups(run.Findings) {
+		section := markdownSection(g, titles[g.rule], p)
+		if page.Len()+len(section) > markdownBytes {
+			fmt.Fprintf(&page, "\nThere is no room for %s.\n", counted(left, "more finding"))
+			break
+		}
+		page.WriteString(section)
+		left -= len(g.findings)
+	}
+	return page.String()
+}
+
+func markdownSection(g group, title string, p *printer) string {
+	p.Reset()
+	shown := 0
+	for _, finding := range g.sample(markdownFindings) {
+		// One rule's long messages must leave room for the other rules.
+		if p.Len() > markdownBytes/8 {
+			break
+		}
+		p.finding(finding)
+		p.WriteString("\n")
+		shown++
+	}
+	open, rest := "", ""
+	if g.severity == model.Error {
+		open = " open"
+	}
+	if shown < len(g.findings) {
+		rest = fmt.Sprintf("`kprov-lint --all` lists %s.\n\n", counted(len(g.findings)-shown, "more "+g.severity.String()))
+	}
+	fence := "```"
+	for strings.Contains(p.String(), fence) {
+		fence += fence
+	}
+	return fmt.Sprintf("\n<details%s>\n<summary><b>%s</b> <code>%s</code>%s</summary>\n\n%stext\n%s%s\n\n%s</details>\n",
+		open, counted(len(g.findings), g.severity.String()), html.EscapeString(Printable(g.rule)), title,
+		fence, strings.TrimSuffix(p.String(), "\n"), fence, rest)
+}

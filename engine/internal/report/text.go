@@ -1,0 +1,159 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// How much is shown without --all. Errors are never folded.
+const (
+	findingsShown = 3
+	partiesShown  = 3
+)
+
+// text writes errors last, where they are still on the screen when the run ends.
+func text(run Run) string {
+	p := newPrinter(run, run.FromWorkingDir)
+	for _, g := range slices.Backward(groups(run.Findings)) {
+		shown := g.findings
+		// Folding a single finding would save nothing.
+		if !run.All && g.severity < model.Error && len(shown) > findingsShown+1 {
+			shown = g.sample(findingsShown)
+		}
+		for _, finding := range shown {
+			p.finding(finding)
+			p.WriteString("\n")
+		}
+		if folded := len(g.findings) - len(shown); folded > 0 {
+			fmt.Fprintf(p, "%s: %s like these; list them with --all\n\n", p.title(g.severity, g.rule), counted(folded, "more "+g.severity.String()))
+		}
+	}
+	return p.String() + summaryLine(run.Summary, p.paintSeverity) + "\n"
+}
+
+// printer lays findings out as rustc does.
+type printer struct {
+	strings.Builder
+	sources    sources
+	rebase     func(file string) string
+	color, all bool
+	// gutter is the width of the current finding's line numbers.
+	gutter int
+}
+
+func newPrinter(run Run, rebase func(string) string) *printer {
+	return &printer{sources: newSources(run), rebase: rebase, color: run.Color, all: run.All}
+}
+
+func (p *printer) paint(text string, attributes ...color.Attribute) string {
+	if !p.color {
+		return text
+	}
+	style := color.New(append(attributes, color.Bold)...)
+	// The command has already weighed the terminal, NO_COLOR and --color.
+	style.EnableColor()
+	return style.Sprint(text)
+}
+
+func (p *printer) paintSeverity(severity model.Severity, text string) string {
+	switch severity {
+	case model.Error:
+		return p.paint(text, color.FgRed)
+	case model.Warning:
+		return p.paint(text, color.FgYellow)
+	default:
+		return p.paint(text, color.FgCyan)
+	}
+}
+
+func (p *printer) paintFrame(text string) string { return p.paint(text, color.FgHiBlue) }
+
+func (p *printer) title(severity model.Severity, rule string) string {
+	return p.paintSeverity(severity, fmt.Sprintf("%s[%s]", severity, Printable(rule)))
+}
+
+func (p *printer) finding(finding model.Finding) {
+	related := finding.Related
+	if !p.all {
+		related = related[:min(len(related), partiesShown)]
+	}
+	p.gutter = max(2, len(strconv.Itoa(finding.Line)))
+	for _, party := range related {
+		p.gutter = max(p.gutter, len(strconv.Itoa(party.Line)))
+	}
+
+	message := printableLines(finding.Message)
+	fmt.Fprintf(p, "%s%s\n", p.title(finding.Severity, finding.Rule), p.paint(": "+message[0]))
+	for _, line := range message[1:] {
+		p.framed("", "|", line)
+	}
+	p.place("-->", finding.Position, "^", finding.Label, func(text string) string { return p.paintSeverity(finding.Severity, text) })
+	var notes []string
+	for _, party := range related {
+		if party.Position == finding.Position {
+			notes = append(notes, party.Message)
+		} else {
+			p.place(":::", party.Position, "-", party.Message, p.paintFrame)
+		}
+	}
+	for _, note := range notes {
+		p.footnote("also:", note)
+	}
+	if folded := len(finding.Related) - len(related); folded > 0 {
+		p.footnote("and", counted(folded, "more related line")+"; list them with --all")
+	}
+	p.units(unitNames(finding))
+	p.footnote("help:", finding.Help)
+}
+
+func (p *printer) place(arrow string, at model.Position, mark, label string, paint func(string) string) {
+	fmt.Fprintf(p, "%*s%s %s:%d:%d\n", p.gutter, "", p.paintFrame(arrow), Printable(pathOf(at.File, p.rebase)), at.Line, at.Column)
+	excerpt, found := p.sources.at(at)
+	if !found {
+		p.footnote("here:", label)
+		return
+	}
+	line, offset, width := excerpt.layout()
+	p.framed("", "|", "")
+	p.framed(strconv.Itoa(at.Line), "|", line)
+	underline := strings.Repeat(mark, width) + " " + strings.Join(printableLines(label), " ")
+	p.framed("", "|", strings.Repeat(" ", offset)+paint(strings.TrimSpace(underline)))
+}
+
+func (p *printer) units(names []string) {
+	if !p.all {
+		p.footnote("in", shortList(names))
+		return
+	}
+	for i, name := range names {
+		lead := "  "
+		if i == 0 {
+			lead = "in"
+		}
+		p.footnote(lead, name)
+	}
+}
+
+func (p *printer) footnote(lead, text string) {
+	if text == "" {
+		return
+	}
+	for i, line := range printableLines(text) {
+		if i == 0 && strings.TrimSpace(lead) != "" {
+			p.framed("", "=", p.paint(lead)+" "+line)
+		} else {
+			p.framed("", " ", strings.Repeat(" ", len(lead)+1)+line)
+		}
+	}
+}
+
+func (p *printer) framed(number, bar, text string) {
+	line := p.paintFrame(fmt.Sprintf("%*s %s", p.gutter, number, bar)) + " " + text
+	p.WriteString(strings.TrimRight(line, " ") + "\n")
+}
