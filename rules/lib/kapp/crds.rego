@@ -9,12 +9,9 @@ defines(crd) := [value.text(crd.manifest, ["spec", "group"]), value.text(crd.man
 
 # METADATA
 # description: The ids of the cluster's CRDs, placeholders included, by the [group, kind] that they define.
-crds := {kind: ids |
-	some kind in _defined
-	ids := [id | some id; _defined[id] = kind]
-}
-
-_defined := {crd.id: defines(crd) | some crd in cluster.of_kind("apiextensions.k8s.io", "CustomResourceDefinition")}
+crds := kprov.group([[defines(crd), crd.id] |
+	some crd in cluster.of_kind("apiextensions.k8s.io", "CustomResourceDefinition")
+])
 
 # METADATA
 # description: The resources of a [group, kind] in the named unit.

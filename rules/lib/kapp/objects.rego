@@ -4,7 +4,7 @@ import data.kprov.lib.cluster
 import data.kprov.lib.value
 
 # METADATA
-# description: The objects that kapp deploys. A Config is read, not deployed.
+# description: kapp deploys the object. A Config is read, not deployed.
 deploys(o) if {
 	cluster.unit_of(o).deployer == "kapp"
 	o.group != "kapp.k14s.io"
@@ -47,21 +47,29 @@ flag(unit, name, setting) if {
 	some spec in _app_specs(app_of(unit))
 	some step in value.list(spec, ["deploy"])
 	some option in step.kapp.rawOptions
-	some spelling in {true: ["true", "True", "TRUE", "t", "T", "1"], false: ["false", "False", "FALSE", "f", "F", "0"]}[setting]
+	some spelling in _spellings[setting]
 	option == sprintf("--%s=%s", [name, spelling])
 }
+
+_spellings := {true: ["true", "True", "TRUE", "t", "T", "1"], false: ["false", "False", "FALSE", "f", "F", "0"]}
 
 _app_specs(app) := [value.mapping(app.manifest, ["spec"])] if app.kind == "App"
 
 # Unless the constraint is one version, any of the Packages on offer may be the one.
-_app_specs(install) := [value.mapping(p.manifest, ["spec", "template", "spec"]) | some p in chosen] if {
-	install.kind == "PackageInstall"
-	reference := install.manifest.spec.packageRef
+_app_specs(app) := [value.mapping(p.manifest, ["spec", "template", "spec"]) | some p in chosen] if {
+	app.kind == "PackageInstall"
+	reference := app.manifest.spec.packageRef
 	offered := [p |
 		some p in cluster.of_kind("data.packaging.carvel.dev", "Package")
 		p.manifest.spec.refName == reference.refName
-		p.namespace in {install.namespace, "kapp-controller-packaging-global"}
+		p.namespace in {app.namespace, "kapp-controller-packaging-global"}
 	]
 	pinned := [p | some p in offered; p.manifest.spec.version == reference.versionSelection.constraints]
 	chosen := {true: offered, false: pinned}[pinned == []]
 }
+
+# METADATA
+# description: The cap for a report that rests on a unit lacking an object.
+cap_if_unread(unit) := {"at_most": "note"} if {
+	not unit.complete
+} else := {}

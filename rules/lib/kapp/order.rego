@@ -18,6 +18,15 @@ ordering(unit, questions) := kprov.kapp_order({
 })
 
 # METADATA
+# description: Of a set of [waiter, awaited] pairs of object ids, each in one unit, those that hold, with their chains.
+chains(pairs) := {questions[i]: chain |
+	some name in {input.objects[pair[0]].unit | some pair in pairs}
+	questions := [pair | some pair in pairs; input.objects[pair[0]].unit == name]
+	some i, chain in ordering(cluster.unit_of(input.objects[questions[0][0]]), questions).waits
+	chain[0]
+}
+
+# METADATA
 # description: The bindings under one key, kapp's own first, as {binding, object, path}. kapp's own have no object.
 bindings(unit, key) := array.concat(
 	[{"binding": binding} | some entry in data.kprov.catalog.kapp_ordering; some binding in entry[key]],
@@ -28,6 +37,7 @@ bindings(unit, key) := array.concat(
 )
 
 # METADATA
+# scope: document
 # description: The {object, path} at which a rule of an ordering is written; undefined for kapp's default rules.
 written_at(_, rule) := {"object": rule.object, "path": ["metadata", "annotations", rule.annotation]} if rule.annotation
 

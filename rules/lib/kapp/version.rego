@@ -7,6 +7,7 @@ import data.kprov.lib.value
 app_of(unit) := unit.declared_by if unit.declared_by.group in {"kappctrl.k14s.io", "packaging.carvel.dev"}
 
 # METADATA
+# scope: document
 # description: The kapp release that deploys a unit, as x.y.z. Inside an App it is the one that the controller bundles.
 version(unit) := release(unit.versions.kapp) if not app_of(unit)
 
@@ -25,7 +26,8 @@ controller_version(unit) := release(value.text(unit, ["versions", "kapp-controll
 
 # METADATA
 # description: A version as people write it (v0.50, 0.38.4+vmware.1), as x.y.z.
-release(text) := concat(".", array.slice(numbers, 0, 3)) if {
-	numbers := split(concat(".", [trim_prefix(regex.find_n(`^v?\d+(\.\d+){1,2}`, text, 1)[0], "v"), "0"]), ".")
-	semver.is_valid(concat(".", array.slice(numbers, 0, 3)))
+release(text) := padded if {
+	digits := trim_prefix(regex.find_n(`^v?\d+(\.\d+){1,2}`, text, 1)[0], "v")
+	padded := regex.replace(digits, `^\d+\.\d+$`, "$0.0")
+	semver.is_valid(padded)
 }

@@ -1,0 +1,79 @@
+# METADATA
+# title: A custom resource whose CRD comes from an App beside it has a placeholder CRD
+# custom:
+#   severity: error
+#   needs: [kappctrl.k14s.io/App, packaging.carvel.dev/PackageInstall]
+package kprov.rules.ownership["missing-placeholder"]
+
+import data.kprov.lib.cluster
+import data.kprov.lib.kapp
+import data.kprov.lib.value
+
+report contains _report(need, o, {
+	"message": "kapp will refuse the first deploy: it looks up this kind before any App can create its CRD",
+	"help": concat(" ", [
+		sprintf("add a CRD %s annotated kapp.k14s.io/exists, with the real one's group, names.kind, scope", [need.crd.name]),
+		"and version names; kapp 0.50.0 or later waits for it and never applies it",
+	]),
+}) if {
+	some need in _needs
+	_stand_ins(need) == set()
+	some o in need.resources
+}
+
+report contains _report(need, o, {
+	"message": "kapp will apply this resource before its CRD exists: nothing waits for a noop placeholder",
+	"help": concat(" ", [
+		"annotate the placeholder CRD kapp.k14s.io/exists instead of noop, or order this resource after",
+		sprintf("the %s with a change rule; no Pod restarts", [need.app.kind]),
+	]),
+}) if {
+	some need in _needs
+	_stand_ins(need) == {"kapp.k14s.io/noop"}
+	some o in need.resources
+	not _ordered[[o.id, need.app.id]]
+}
+
+# The kinds that a kapp unit uses and that only its own Apps define.
+_needs := [{"app": app, "crd": crds[0], "kind": kind, "resources": resources} |
+	some kind, ids in kapp.crds
+	crds := [input.objects[id] | some id in ids; not kapp.placeholders[id]]
+	app := kapp.app_of(cluster.unit_of(crds[0]))
+	kapp.deploys(app)
+	every crd in crds { kapp.provider(crd, app.unit) }
+	resources := kapp.resources(kind, app.unit)
+	resources != []
+]
+
+# A placeholder that has the right name but misstates the kind is for ownership/mock-crd to report.
+_stand_ins(need) := {kapp.placeholders[id] |
+	namesakes := [o.id | some o in cluster.named(need.crd.group, need.crd.kind, "", need.crd.name)]
+	some id in array.concat(kapp.crds[need.kind], namesakes)
+	input.objects[id].unit == need.app.unit
+}
+
+_ordered := kapp.chains({[o.id, need.app.id] |
+	some need in _needs
+	_stand_ins(need) == {"kapp.k14s.io/noop"}
+	some o in need.resources
+})
+
+_report(need, o, details) := object.union_n([details, _cap(o.unit), {
+	"object": o.id,
+	"path": ["kind"],
+	"label": sprintf("no CRD of this deploy makes kapp wait for %s", [o.kind]),
+	"related": [{
+		"object": need.crd.id,
+		"path": ["metadata", "name"],
+		"message": sprintf("exists only once %s has run", [value.describe(need.app)]),
+	}],
+}])
+
+# The unit's own Apps cannot supply the CRD in time, however much of them is unread.
+_cap(name) := {"at_most": "note"} if {
+	some unit in input.units
+	not unit.complete
+	not _is_app_of(unit, name)
+} else := {}
+
+_is_app_of(unit, name) if kapp.app_of(unit).unit == name

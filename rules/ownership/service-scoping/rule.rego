@@ -1,0 +1,44 @@
+# METADATA
+# title: A Service that selects another unit's Pods turns kapp's label scoping off
+# custom:
+#   severity: error
+#   needs: ["deployer:kapp"]
+package kprov.rules.ownership["service-scoping"]
+
+import data.kprov.lib.cluster
+import data.kprov.lib.kapp
+import data.kprov.lib.pods
+import data.kprov.lib.value
+
+report contains object.union(kapp.cap_if_unread(cluster.unit_of(service)), {
+	"object": service.id,
+	"path": ["spec", "selector"],
+	"message": "kapp will add its own app's label to this selector, so the Service will match no Pod",
+	"label": sprintf("meant for the Pods of %s", [value.describe(input.objects[selected[0].parent])]),
+	"help": concat(" ", [
+		`annotate the Service kapp.k14s.io/disable-default-label-scoping-rules: "", or deploy it with its Pods;`,
+		"the selector changes in place, and no Pod restarts",
+	]),
+	"related": [{"object": selected[0].object, "path": selected[0].path, "message": "deployed by another unit"}],
+}) if {
+	count(input.units) > 1
+	some service in cluster.of_kind("", "Service")
+	_scoped(service)
+	selector := value.mapping(service.manifest, ["spec", "selector"])
+	selector != {}
+	selected := [pod |
+		some pod in pods.selected(service.space, pods.flat_requirements(selector))
+		not kapp.placeholders[pod.parent]
+	]
+	every pod in selected { input.objects[pod.parent].unit != service.unit }
+}
+
+_scoped(service) if {
+	kapp.deploys(service)
+	not kapp.placeholders[service.id]
+	not kapp.annotations(service)["kapp.k14s.io/disable-default-label-scoping-rules"]
+	not kapp.annotations(service)["kapp.k14s.io/disable-label-scoping"]
+
+	# The API server ignores the selector of such a Service.
+	value.text(service.manifest, ["spec", "type"]) != "ExternalName"
+}
