@@ -24,17 +24,11 @@ discovered(app) if {
 # description: |
 #   The Keptn workloads by `space`, each as {object, name, app, version}. The last three are
 #   {text, path}; the version's text is "" where Keptn hashes the admitted Pod.
-workloads := {space: found |
-	some space in {workload.object.space | some workload in _workloads}
-	found := [workload | some workload in _workloads; space == workload.object.space]
-}
+workloads := kprov.group([[workload.object.space, workload] | some workload in _workloads])
 
 # METADATA
 # description: The same workloads by [space, app name].
-members := {key: found |
-	some key in {_app_key(workload) | some workload in _workloads}
-	found := [workload | some workload in _workloads; key == _app_key(workload)]
-}
+members := kprov.group([[_app_key(workload), workload] | some workload in _workloads])
 
 # METADATA
 # description: A workload or app name as Keptn compares it.

@@ -16,7 +16,7 @@ of_selector(selector) := array.concat(
 of_text(selector) := [_parsed(term) | some term in regex.find_n(`[^,(]+(\([^)]*\))?`, selector, -1)]
 
 # METADATA
-# description: The labels meet every requirement. A malformed requirement is never met.
+# description: The labels meet every requirement. None is met that is malformed or compares an unknown value.
 all_met(requirements, labels) if {
 	every requirement in requirements {
 		_met(requirement.operator, requirement, labels)
@@ -28,8 +28,10 @@ _parsed(term) := {
 	"operator": _operators[concat("", [parts[1], trim_space(parts[3])])],
 	"values": [trim_space(text) | some text in split(parts[4], ",")],
 } if {
-	parts := regex.find_all_string_submatch_n(`^\s*(!?)\s*([^\s=!]+)(?:(\s*[=!]?=|\s+in|\s+notin)\s*\(?([^)]*)\)?)?\s*$`, term, 1)[0]
+	parts := regex.find_all_string_submatch_n(_term, term, 1)[0]
 } else := {}
+
+_term := `^\s*(!?)\s*([^\s=!]+)(?:(\s*[=!]?=|\s+in|\s+notin)\s*\(?([^)]*)\)?)?\s*$`
 
 _operators := {"": "Exists", "!": "DoesNotExist", "=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn"}
 
@@ -39,6 +41,14 @@ _met("DoesNotExist", requirement, labels) if not requirement.key in object.keys(
 
 _met("In", requirement, labels) if _listed(requirement, labels)
 
-_met("NotIn", requirement, labels) if not _listed(requirement, labels)
+_met("NotIn", requirement, labels) if {
+	not _listed(requirement, labels)
+	not _is_unknown(requirement, labels)
+}
 
-_listed(requirement, labels) if labels[requirement.key] in requirement.values
+_listed(requirement, labels) if {
+	labels[requirement.key] in requirement.values
+	not _is_unknown(requirement, labels)
+}
+
+_is_unknown(requirement, labels) if value.unknown(labels[requirement.key])

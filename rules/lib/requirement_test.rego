@@ -22,3 +22,10 @@ test_structured_selector_needs_labels_and_expressions if {
 	not requirement.all_met(requirement.of_selector(selector), {"tier": "web"})
 	not requirement.all_met(requirement.of_selector(selector), {"env": "prod"})
 }
+
+test_an_unknown_value_is_present_but_compares_with_nothing if {
+	unresolved := {"env": "${ENV}"}
+	requirement.all_met(requirement.of_text("env"), unresolved)
+	not requirement.all_met(requirement.of_text("env=${ENV}"), unresolved)
+	not requirement.all_met(requirement.of_text("env!=prod"), unresolved)
+}

@@ -5,6 +5,7 @@
 #   needs: [rbac.authorization.k8s.io/ClusterRole]
 package kprov.rules.fight["aggregated-rules"]
 
+import data.kprov.lib.cluster
 import data.kprov.lib.remedy
 import data.kprov.lib.value
 
@@ -28,9 +29,9 @@ writes contains {
 	some role in _aggregated
 }
 
-_aggregated := [input.objects[id] |
-	some id in input.index.kind["rbac.authorization.k8s.io"].ClusterRole
-	is_object(input.objects[id].manifest.aggregationRule)
+_aggregated := [role |
+	some role in cluster.of_kind("rbac.authorization.k8s.io", "ClusterRole")
+	is_object(role.manifest.aggregationRule)
 ]
 
 _fight(role) := {
@@ -42,7 +43,7 @@ _fight(role) := {
 } if {
 	role.manifest.rules in {null, []}
 } else := {
-	"message": sprintf("%s will write rules that Kubernetes replaces at once with the aggregated ones", [remedy.actor(role)]),
+	"message": sprintf("%s will write rules that Kubernetes at once replaces with aggregated ones", [remedy.actor(role)]),
 	"label": sprintf("%s will not keep these", [value.describe(role)]),
-	"help": "move them to a ClusterRole that aggregationRule selects, which grants them for good, and remove the rules key",
+	"help": "move them to a ClusterRole that aggregationRule selects, which grants them for good, and remove the key",
 }

@@ -14,8 +14,8 @@ report contains remedy.judge(c.target, object.union(fight, {
 	"managers": object.get(c.entry, "managers", {}),
 })) if {
 	some c in _claims
-	fight := _fight(c.target, c.path)
 	not _stable(c, _applied(object.get(c.target.manifest, c.path, null)))
+	fight := _fight(c.target, c.path)
 }
 
 writes contains claim.write(c, _does(c)) if some c in _claims
@@ -30,7 +30,7 @@ _fight(o, path) := {
 } if {
 	value.present(o.manifest, path)
 } else := {
-	"message": sprintf("%s replaces the whole object, which resets the replicas that an autoscaler sets", [remedy.actor(o)]),
+	"message": sprintf("%s replaces the whole object, and so the replicas that an autoscaler sets", [remedy.actor(o)]),
 	"label": sprintf("without replicas, %s falls back to 1", [value.describe(o)]),
 	"help": _stop_replacing(o),
 } if {

@@ -28,7 +28,7 @@ _fight(c, bundle) := {"message": _loss(c), "label": "an empty value overwrites t
 	bundle in {"", null}
 } else := {
 	"severity": "warning",
-	"message": sprintf("%s will put this certificate back whenever %s injects another", [remedy.actor(c.target), c.entry.name]),
+	"message": sprintf("%s will put this CA back whenever %s injects another", [remedy.actor(c.target), c.entry.name]),
 	"label": sprintf("Git pins the CA of %s", [value.describe(c.target)]),
 } if {
 	certificate.is_bundle(bundle)

@@ -72,24 +72,28 @@ test_downscaler_reads_the_deployment_and_its_namespace if {
 one(api_version, kind, more) := shown([fixture.manifest(api_version, kind, "web", more)])
 
 test_volume_claims if {
-	resized := `{metadata: {annotations: {resize.topolvm.io/storage_limit: %s}}, spec: {resources: {requests: {storage: 1Gi}}}}`
+	resized := `{metadata: {annotations: {resize.topolvm.io/storage_limit: %s}},
+  spec: {resources: {requests: {storage: 1Gi}}}}`
 	one("v1", "PersistentVolumeClaim", sprintf(resized, ["10Gi"])) == {"spec.resources.requests.storage"}
 	one("v1", "PersistentVolumeClaim", sprintf(resized, ["0Gi"])) == set()
 	one("v1", "PersistentVolumeClaim", `spec: {volumeName: ""}`) == {"spec.volumeName"}
 	one("v1", "PersistentVolumeClaim", `spec: {volumeName: disk}`) == set()
-	shown(fixture.under("flux", [fixture.manifest("v1", "PersistentVolumeClaim", "web", `spec: {volumeName: ""}`)])) == set()
+	unbound := fixture.manifest("v1", "PersistentVolumeClaim", "web", `spec: {volumeName: ""}`)
+	shown(fixture.under("flux", [unbound])) == set()
 }
 
 test_istio_switches_only_its_own_webhooks if {
-	one("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", `{metadata: {labels: {istio.io/rev: a}}, webhooks: [
-  {name: validation.istio.io, failurePolicy: Fail}, {name: other.example.com, failurePolicy: Ignore},
+	one("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", `{metadata: {labels: {istio.io/rev: a}},
+  webhooks: [{name: validation.istio.io, failurePolicy: Fail}, {name: other.example.com, failurePolicy: Ignore},
   {name: rev.validation.istio.io, failurePolicy: Ignore}]}`) == {"webhooks.2.failurePolicy"}
 }
 
 test_cluster_topology if {
-	one("cluster.x-k8s.io/v1beta1", "Cluster", `spec: {topology: {workers: {machineDeployments: [{replicas: 1}, {replicas: 1,
+	one("cluster.x-k8s.io/v1beta1", "Cluster", `spec: {topology: {workers: {machineDeployments: [
+  {replicas: 1}, {replicas: 1,
   metadata: {annotations: {cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "1",
-  cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "3"}}}]}}}`) == {"spec.topology.workers.machineDeployments.1.replicas"}
+  cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "3"}}}
+]}}}`) == {"spec.topology.workers.machineDeployments.1.replicas"}
 }
 
 test_ray if {

@@ -15,15 +15,16 @@ package kprov.rules.fight["exported-metadata"]
 import data.kprov.lib.value
 
 report contains object.union(finding, {
-	"object": id,
+	"object": o.id,
 	"path": path,
-	"label": sprintf("belongs to one live copy of %s", [value.describe(input.objects[id])]),
+	"label": sprintf("belongs to one live copy of %s", [value.describe(o)]),
 }) if {
 	some place, findings in _exported
 	some key, finding in findings
 	some id in input.index[place][key]
+	o := input.objects[id]
 	path := array.concat(_holders[place], [key])
-	not object.get(input.objects[id].manifest, path, null) in {null, "", [], {}}
+	not object.get(o.manifest, path, null) in {null, "", [], {}}
 }
 
 _holders := {"metadata": ["metadata"], "annotation": ["metadata", "annotations"], "label": ["metadata", "labels"]}

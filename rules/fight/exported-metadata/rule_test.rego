@@ -32,5 +32,6 @@ test_only_keys_that_lose_nothing_are_fixed if {
 }
 
 test_empty_values_are_harmless if {
-	shown([fixture.deployment(`metadata: {resourceVersion: "", uid: null, ownerReferences: [], managedFields: []}`)]) == set()
+	emptied := fixture.deployment(`metadata: {resourceVersion: "", uid: null, ownerReferences: [], managedFields: []}`)
+	shown([emptied]) == set()
 }

@@ -30,14 +30,14 @@ _claims := claim.from("generated_objects")
 _fight(c) := {
 	"message": sprintf("%s and %s will overwrite each other's %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
 	"label": sprintf("Git declares %s", [value.describe(c.target)]),
-	"help": _help(c, sprintf("remove it from Git; if that prunes it, it is missing until %s makes it again", [c.entry.name])),
+	"help": _help(c, sprintf("remove it from Git; if pruned, it is missing until %s makes it again", [c.entry.name])),
 	"written": [c.path],
 } if {
 	not c.entry.merges
 }
 
 _fight(c) := {
-	"message": sprintf("%s will overwrite keys that %s writes to this %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
+	"message": sprintf("%s will overwrite keys that %s writes here", [remedy.actor(c.target), c.entry.name]),
 	"label": sprintf("Git sets %s in %s", [keys, value.describe(c.target)]),
 	"help": _help(c, sprintf("remove %s from Git; %s then writes them again", [keys, c.entry.name])),
 	"written": shared,

@@ -33,8 +33,8 @@ test_external_secret_merges_only_the_keys_that_it_names if {
 
 test_sealed_secret_merges_only_into_a_patched_secret if {
 	sealed := fixture.manifest("bitnami.com/v1alpha1", "SealedSecret", "db", `spec: {encryptedData: {user: x}}`)
-	patched := {"metadata": {"annotations": {"sealedsecrets.bitnami.com/patch": "true"}}}
 	shown([password, sealed]) == declared
+	patched := {"metadata": {"annotations": {"sealedsecrets.bitnami.com/patch": "true"}}}
 	shown([object.union(password, patched), sealed]) == set()
 	shown([object.union(secret(`data: {user: eA==}`), patched), sealed]) == declared
 }

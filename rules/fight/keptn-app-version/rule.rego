@@ -58,15 +58,17 @@ _help := concat(" ", [
 
 _versioned(app) if app.manifest.spec.version != null
 
+_marker(app, place, message) := [{"object": app.id, "path": ["metadata", place, keptn.marker], "message": message}]
+
 _fight(app) := {
-	"message": sprintf("%s will reset the version that Keptn sets, and each flip runs the app's tasks again", [remedy.actor(app)]),
-	"related": [{"object": app.id, "path": ["metadata", "labels", keptn.marker], "message": "has Keptn rewrite the version"}],
+	"message": sprintf("%s will reset the version that Keptn sets, and the app's tasks run again", [remedy.actor(app)]),
+	"related": _marker(app, "labels", "has Keptn rewrite the version"),
 } if {
 	keptn.discovered(app)
 } else := {
 	"severity": "warning",
-	"message": "Keptn ignores managed-by as an annotation, so it rewrites this version only if discovery created the app first",
-	"related": [{"object": app.id, "path": ["metadata", "annotations", keptn.marker], "message": "counts only as a label"}],
+	"message": "Keptn ignores managed-by as an annotation, but will rewrite this version if it created the app first",
+	"related": _marker(app, "annotations", "counts only as a label"),
 } if {
 	value.annotations(app)[keptn.marker] == "keptn"
 } else := {

@@ -15,8 +15,8 @@ frozen := {"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/ssa": "IfNo
 
 test_severity_follows_the_marker if {
 	shown([labelled]) == {"spec.version"}
-	annotated := fixture.keptn_app(`{metadata: {annotations: {app.kubernetes.io/managed-by: keptn}}, spec: {version: "1"}}`)
-	shown([annotated]) == {"spec.version warning"}
+	noted := fixture.keptn_app(`{metadata: {annotations: {app.kubernetes.io/managed-by: keptn}}, spec: {version: "1"}}`)
+	shown([noted]) == {"spec.version warning"}
 	other := fixture.keptn_app(`{metadata: {labels: {app.kubernetes.io/managed-by: Keptn}}, spec: {version: "1"}}`)
 	shown([other]) == {"spec.version note"}
 }

@@ -23,7 +23,7 @@ report contains object.union(_fate(app, key), {
 	value.present(app.manifest, ["spec", key])
 }
 
-report contains object.union({"at_most": "at_most" | cluster.incomplete}, {
+report contains object.union(_doubt, {
 	"object": context.id,
 	"path": ["metadata", "name"],
 	"message": "Keptn will never read this KeptnAppContext or run its tasks, because no app has its name",
@@ -41,6 +41,10 @@ report contains object.union({"at_most": "at_most" | cluster.incomplete}, {
 	not context.name in names
 	workload := keptn.workloads[context.space][0]
 }
+
+default _doubt := {}
+
+_doubt := {"at_most": "note"} if cluster.incomplete
 
 # Undefined where no workload is visible, or some app's name is unknown.
 _app_names(space) := declared | {keptn.normal(name) | some name in derived} if {

@@ -28,7 +28,7 @@ report contains {
 	"message": "Keptn will keep a workload's new Pods gated, because its KeptnApp lists another version",
 	"label": sprintf("%s is at %s", [value.describe(workload.object), version]),
 	"help": sprintf("list %s here and raise spec.version, which runs the app's tasks; %s", [version, _discovery]),
-	"related": [{"object": workload.object.id, "path": workload.version.path, "message": "gives the workload its version"}],
+	"related": [{"object": workload.object.id, "path": workload.version.path, "message": "sets the version of the Pods"}],
 } if {
 	some [app, workload] in _members
 	workload.version.text != ""

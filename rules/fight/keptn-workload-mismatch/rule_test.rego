@@ -33,8 +33,8 @@ test_an_unlisted_workload if {
 }
 
 test_keptn_keys_come_before_the_recommended_ones if {
-	shown([app, object.union(at("v2"), {"spec": {"template": {"metadata": {"labels": {"keptn.sh/version": "v1"}}}}})]) == set()
-	shown([app, object.union(at("v2"), {"spec": {"template": {"metadata": {"annotations": {"keptn.sh/app": "x"}}}}})]) == set()
+	shown([app, pods("keptn.sh/workload: web-ui, keptn.sh/version: v1, app.kubernetes.io/version: v2")]) == set()
+	shown([app, pods("keptn.sh/workload: web-ui, keptn.sh/version: v2, keptn.sh/app: other")]) == set()
 }
 
 test_the_parent_is_read_only_if_the_template_has_no_name if {

@@ -67,8 +67,8 @@ _marked(entry, _) := [] if not entry.marks
 
 _marked(entry, o) := [[_path(mark) | some mark in entry.marks; _holds(mark, o.manifest)][0]] if entry.marks
 
-_switch(entry, named, field) := entry.at if {
-	entry.at
+_switch(entry, named, field) := at if {
+	at := entry.at
 } else := named[0] if {
 	named != []
 } else := array.concat(field.item_path, _path(entry.when[0])) if {

@@ -4,8 +4,19 @@ import data.kprov.lib.value
 
 # An entry's conditions are met, as far as they concern these subjects.
 _meets(entry, subjects) if {
-	[condition | some condition in entry.when; subject := _subject(condition, subjects); not _holds(condition, subject)] == []
-	[condition | some condition in entry.unless; _holds(condition, _subject(condition, subjects))] == []
+	not _lacks(entry, subjects)
+	not _is_exempt(entry, subjects)
+}
+
+_lacks(entry, subjects) if {
+	some condition in entry.when
+	subject := _subject(condition, subjects)
+	not _holds(condition, subject)
+}
+
+_is_exempt(entry, subjects) if {
+	some condition in entry.unless
+	_holds(condition, _subject(condition, subjects))
 }
 
 _subject(condition, subjects) := subjects[object.get(condition, "of", "writer")]

@@ -11,7 +11,7 @@ _widen(document, patterns) := [path | some pattern in patterns; some path in _ch
 _choices(document, pattern) := chosen if {
 	at := _wildcards(pattern)[0]
 	head := array.slice(pattern, 0, at)
-	chosen := [array.concat(array.concat(head, [key]), array.slice(pattern, at + 1, count(pattern))) |
+	chosen := [array.flatten([head, key, array.slice(pattern, at + 1, count(pattern))]) |
 		some key, _ in object.get(document, head, [])
 	]
 } else := [pattern]

@@ -45,9 +45,10 @@ _group(api_version, fallback) := fallback if {
 	api_version == ""
 } else := regex.replace(api_version, `/?[^/]*$`, "")
 
-_resolve(spec, writer, reference, name) := [input.objects[id] |
+_resolve(spec, writer, reference, name) := [target |
 	some ids in input.index.identity[reference.group][reference.kind][name]
 	some id in ids
+	target := input.objects[id]
 ] if {
 	spec.inside
 } else := [target |

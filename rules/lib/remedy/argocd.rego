@@ -3,7 +3,7 @@ package kprov.lib.remedy
 import data.kprov.lib.cluster
 import data.kprov.lib.value
 
-_name("argocd") := "Argo CD"
+_deployers["argocd"] := {"name": "Argo CD", "method": "patch"}
 
 _advice("argocd", o, path) := sprintf(
 	`ignore it in the Application, with the sync option RespectIgnoreDifferences=true and %s`,
@@ -129,7 +129,7 @@ _owns_other_fields(manager, fight) if {
 	not fight.managers[manager]
 }
 
-_near_miss(rule, o) := sprintf("the ignore rule has no group, so it matches only the core group, not %s", [o.group]) if {
+_near_miss(rule, o) := "the ignore rule has no group, so it matches only the core group" if {
 	o.group != ""
 	value.text(rule, ["group"]) == ""
 	value.text(rule, ["name"]) in {"", o.name}

@@ -5,9 +5,7 @@ import data.kprov.lib.flux
 import data.kprov.lib.requirement
 import data.kprov.lib.value
 
-_name("flux") := "Flux"
-
-_method("flux", _) := "server-side"
+_deployers["flux"] := {"name": "Flux", "method": "server-side"}
 
 _advice("flux", o, path) := sprintf(
 	"give the Flux Kustomization spec.ignore: [{paths: [%s], target: {kind: %s}}], from kustomize-controller 1.9",

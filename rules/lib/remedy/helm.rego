@@ -2,9 +2,12 @@ package kprov.lib.remedy
 
 import data.kprov.lib.flux
 
-_name("helm") := "Helm"
+_deployers["helm"] := {"name": "Helm", "method": "patch"}
 
-_advice("helm", _, _) := "keep the chart from rendering it, by a value or a post-renderer, since every upgrade resets it"
+_advice("helm", o, path) := sprintf(
+	"keep %s out of the chart's %s, by a value or a post-renderer, since every upgrade resets it",
+	[_pointer(path), o.kind],
+)
 
 _marks("helm", o) := [object.union(_drift_only, {"path": path}) |
 	some path in flux.marks(o, "helm.toolkit.fluxcd.io/driftDetection", {"disabled"})

@@ -3,9 +3,7 @@ package kprov.lib.remedy
 import data.kprov.lib.kapp
 import data.kprov.lib.value
 
-_name("kapp") := "kapp"
-
-_method("kapp", _) := "replace"
+_deployers["kapp"] := {"name": "kapp", "method": "replace"}
 
 _advice("kapp", o, path) := sprintf(
 	"add to a kapp Config rebaseRules: [{path: [%s], type: copy, sources: [existing, new], resourceMatchers: [%s]}]",
@@ -25,26 +23,28 @@ _marks("kapp", o) := [{"level": _full, "path": ["metadata", "annotations", key]}
 ]
 
 # kapp runs its default rules and then the unit's, so the last one that copies the field decides.
-_settings("kapp", unit, o, fight) := array.concat(array.slice(copies, count(copies) - 1, count(copies)), opaque) if {
-	rules := [found |
-		some entry in kapp.configs(unit)
-		some i, rule in value.list(entry.config, ["rebaseRules"])
-		kapp.matches(rule.resourceMatchers, o)
-		found := {"rule": rule, "at": {"object": entry.object, "path": array.concat(entry.path, ["rebaseRules", i])}}
-	]
-	copies := array.concat([attempt | attempt := _default_rebase(unit, o, fight.path)], [attempt |
-		some found in rules
-		found.rule.type == "copy"
-		some pattern in array.concat([value.list(found.rule, ["path"])], value.list(found.rule, ["paths"]))
-		_leads_to(pattern, fight.path)
-		in_git := [true | value.present(o.manifest, array.slice(fight.path, 0, count(pattern)))] != []
-		attempt := object.union(found.at, _copy(value.list(found.rule, ["sources"]), in_git))
-	])
-	opaque := [object.union(found.at, {"level": _half, "why": "a ytt rebase rule may keep it, which cannot be judged offline"}) |
-		some found in rules
-		found.rule.ytt
-	]
+_settings("kapp", unit, o, fight) := array.concat(array.slice(array.reverse(copies), 0, 1), opaque) if {
+	rules := _rebase_rules(unit, o)
+	copies := array.concat([attempt | attempt := _default_rebase(unit, o, fight.path)], _copies(rules, o, fight.path))
+	opaque := [object.union(found.at, _opaque) | some found in rules; found.rule.ytt]
 }
+
+_opaque := {"level": _half, "why": "a ytt rebase rule may keep it, which cannot be judged offline"}
+
+_rebase_rules(unit, o) := [{"rule": rule, "at": {"object": entry.object, "path": path}} |
+	some entry in kapp.configs(unit)
+	some i, rule in value.list(entry.config, ["rebaseRules"])
+	kapp.matches(rule.resourceMatchers, o)
+	path := array.concat(entry.path, ["rebaseRules", i])
+]
+
+_copies(rules, o, path) := [object.union(found.at, _copy(value.list(found.rule, ["sources"]), in_git)) |
+	some found in rules
+	found.rule.type == "copy"
+	some pattern in array.concat([value.list(found.rule, ["path"])], value.list(found.rule, ["paths"]))
+	_leads_to(pattern, path)
+	in_git := [true | value.present(o.manifest, array.slice(path, 0, count(pattern)))] != []
+]
 
 _copy(sources, in_git) := {
 	"level": _ineffective,

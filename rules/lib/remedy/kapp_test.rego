@@ -3,12 +3,14 @@ package kprov.lib.remedy_test
 scaled_by_default := object.remove(web, ["spec"])
 
 copy_rule(change) := object.union(
-	{"path": ["spec", "replicas"], "type": "copy", "sources": ["existing", "new"], "resourceMatchers": [{"allMatcher": {}}]},
+	yaml.unmarshal(`{path: [spec, replicas], type: copy, sources: [existing, new], resourceMatchers: [{allMatcher: {}}]}`),
 	change,
 )
 
+config(rules) := {"apiVersion": "kapp.k14s.io/v1alpha1", "kind": "Config", "rebaseRules": rules}
+
 rebased(manifest, rules, fight) := outcome(
-	{"deployer": "kapp", "objects": [manifest, {"apiVersion": "kapp.k14s.io/v1alpha1", "kind": "Config", "rebaseRules": rules}]},
+	{"deployer": "kapp", "objects": [manifest, config(rules)]},
 	fight,
 )
 

@@ -1,7 +1,7 @@
 # METADATA
 # description: |
 #   Whether an object's deployer leaves the live value of a field alone. Each deployer has a file
-#   that defines, for its own name, `_name`, `_marks`, `_settings`, `_method`, `_drops` and `_advice`.
+#   that adds it to `_deployers`, and may define `_marks`, `_settings`, `_method`, `_drops` and `_advice`.
 #   Marks and settings are lists of attempts: {level, why, object, path, cure?, keeps_omitted?}.
 package kprov.lib.remedy
 
@@ -14,17 +14,19 @@ _half := 2
 
 _ineffective := 1
 
+_deployers["kubectl"] := {"name": "kubectl apply", "method": "patch"}
+
+_deployers["unknown"] := {"name": "every apply", "method": "patch"}
+
 # METADATA
 # description: The subject of a message about what applying the object does, such as "Argo CD".
-default actor(_) := "every apply"
-
-actor(o) := _name(cluster.unit_of(o).deployer)
+actor(o) := _deployers[cluster.unit_of(o).deployer].name
 
 # METADATA
 # description: How the object is updated, as "replace" (a PUT), "server-side" or "patch".
-default method(_) := "patch"
-
-method(o) := _method(cluster.unit_of(o).deployer, o)
+method(o) := chosen if {
+	chosen := _method(cluster.unit_of(o).deployer, o)
+} else := _deployers[cluster.unit_of(o).deployer].method
 
 # METADATA
 # description: |
@@ -60,7 +62,7 @@ _stored(path) := array.concat(["data"], array.slice(path, 1, count(path))) if {
 } else := path
 
 _attempts(unit, o, fight) := {attempt | some attempt in _settings(unit.deployer, unit, o, fight)} | {read |
-	some owner in ["flux", "helm", "kapp"]
+	some owner, _ in _deployers
 	some mark in _marks(owner, o)
 	read := _as_read_by(unit.deployer, owner, object.union(mark, {"object": o.id}))
 }
@@ -69,21 +71,24 @@ _as_read_by(deployer, owner, mark) := mark if {
 	deployer in {owner, "unknown"}
 } else := object.union(mark, {
 	"level": _ineffective,
-	"why": sprintf("%s does not read the mark %s", [_name(deployer), mark.path[2]]),
+	"why": sprintf("%s does not read the mark %s", [_deployers[deployer].name, mark.path[2]]),
 })
 
 _outcome(_, attempt) := {"remedied": true} if attempt.level == _full
 
 _outcome(_, attempt) := {} if attempt.level == 0
 
-_outcome(fight, attempt) := object.union(cap, {
+_outcome(fight, attempt) := object.union(effect.cap, {
 	"message": concat("; ", [fight.message, attempt.why]),
 	"related": array.concat(object.get(fight, "related", []), shown),
 }) if {
-	attempt.level in {_half, _ineffective}
-	cap := {"at_most": "at_most" | attempt.level == _half}
-	caption := {_half: "is only half a remedy", _ineffective: "does not protect the field"}[attempt.level]
-	shown := [{"object": attempt.object, "path": attempt.path, "message": caption} | attempt.object]
+	effect := _shortfalls[attempt.level]
+	shown := [{"object": attempt.object, "path": attempt.path, "message": effect.caption} | attempt.path]
+}
+
+_shortfalls := {
+	_half: {"cap": {"at_most": "warning"}, "caption": "is only half a remedy"},
+	_ineffective: {"cap": {}, "caption": "does not protect the field"},
 }
 
 _help(o, fight, attempt) := concat("; or ", [advice |
@@ -95,8 +100,8 @@ _removal(o, fight, _) := object.get(fight, "removal", "") if method(o) != "repla
 
 _removal(o, fight, attempt) := concat("", [fight.removal | attempt.keeps_omitted]) if method(o) == "replace"
 
-_cure(o, fight, attempt) := attempt.cure if {
-	attempt.cure
+_cure(o, fight, attempt) := cure if {
+	cure := attempt.cure
 } else := advice if {
 	advice := _advice(cluster.unit_of(o).deployer, o, _stored(_common(_written(fight))))
 } else := ""
@@ -105,8 +110,6 @@ _cure(o, fight, attempt) := attempt.cure if {
 _common(paths) := paths[0] if {
 	count(paths) == 1
 } else := array.slice(paths[0], 0, count(paths[0]) - 1)
-
-_name("kubectl") := "kubectl apply"
 
 # The list at a path of the unit's deployer object.
 _declared(unit, path) := value.list(unit, array.concat(["declared_by", "manifest"], path))

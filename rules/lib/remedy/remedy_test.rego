@@ -25,7 +25,8 @@ annotated(annotations) := object.union(web, {"metadata": {"annotations": annotat
 # The report on a fight over the unit's first object.
 judged(unit, fight) := report if {
 	given := kprov.input({"units": [unit]})
-	report := remedy.judge(given.objects[0], object.union({"message": "fight", "removal": "omit it"}, fight)) with input as given
+	worded := object.union({"message": "fight", "removal": "omit it"}, fight)
+	report := remedy.judge(given.objects[0], worded) with input as given
 }
 
 outcome(unit, fight) := "full" if {
@@ -67,7 +68,10 @@ test_marks_mean_nothing_to_another_deployer if {
 test_an_attempt_is_shown_beside_the_other_party if {
 	unit := {"objects": [annotated({"kustomize.toolkit.fluxcd.io/ssa": "Merge"})]}
 	report := judged(unit, object.union(replicas, {"related": [{"object": 0, "path": ["kind"], "message": "scales it"}]}))
-	[party.path | some party in report.related] == [["kind"], ["metadata", "annotations", "kustomize.toolkit.fluxcd.io/ssa"]]
+	[concat(" ", party.path) | some party in report.related] == [
+		"kind",
+		"metadata annotations kustomize.toolkit.fluxcd.io/ssa",
+	]
 }
 
 test_help_fits_the_deployer if {
