@@ -6,6 +6,11 @@ capabilities:
         decl:
           args: [{type: string}, {type: string}]
         result: {type: number}
+      - name: kprov.group
+        type: function
+        decl:
+          args: [{type: any}]
+        result: {type: any}
       - name: kprov.input
         type: function
         decl:

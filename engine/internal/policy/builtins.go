@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/topdown/builtins"
 	"github.com/open-policy-agent/opa/v1/types"
+	"github.com/open-policy-agent/opa/v1/util"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/kappgraph"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
@@ -24,6 +25,7 @@ const jqTime = time.Second
 func (p *Policy) builtins() []*tester.Builtin {
 	return []*tester.Builtin{
 		builtin("kprov.distance", types.NewFunction(types.Args(types.S, types.S), types.N), distance),
+		builtin("kprov.group", types.NewFunction(types.Args(types.A), types.A), group),
 		builtin("kprov.input", types.NewFunction(types.Args(types.A), types.A), p.testInput),
 		builtin("kprov.jq_covers", types.NewFunction(types.Args(types.A, types.A, types.A), types.B), jqCovers),
 		builtin("kprov.kapp_matches", types.NewFunction(types.Args(types.A), types.B), overJSON(kappgraph.Matches)),
@@ -59,6 +61,29 @@ func distance(_ rego.BuiltinContext, operands []*ast.Term) (*ast.Term, error) {
 		words[i] = string(word)
 	}
 	return ast.InternedTerm(levenshtein.ComputeDistance(words[0], words[1])), nil
+}
+
+// group turns [key, value] pairs into an object of lists in linear time, which Rego has no sure way to do.
+func group(_ rego.BuiltinContext, operands []*ast.Term) (*ast.Term, error) {
+	pairs, err := builtins.ArrayOperand(operands[0].Value, 1)
+	if err != nil {
+		return nil, err
+	}
+	groups := util.NewHasherMap[*ast.Term, []*ast.Term]((*ast.Term).Equal)
+	for i := range pairs.Len() {
+		pair, isList := pairs.Elem(i).Value.(*ast.Array)
+		if !isList || pair.Len() != 2 {
+			return nil, builtins.NewOperandErr(1, "must be a list of [key, value] pairs")
+		}
+		members, _ := groups.Get(pair.Elem(0))
+		groups.Put(pair.Elem(0), append(members, pair.Elem(1)))
+	}
+	grouped := ast.NewObject()
+	groups.Iter(func(key *ast.Term, members []*ast.Term) bool {
+		grouped.Insert(key, ast.ArrayTerm(members...))
+		return false
+	})
+	return ast.NewTerm(grouped), nil
 }
 
 func jqCovers(call rego.BuiltinContext, operands []*ast.Term) (*ast.Term, error) {

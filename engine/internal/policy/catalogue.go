@@ -8,17 +8,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
-	"go.yaml.in/yaml/v3"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+	"github.com/kprov-lint/kprov-lint/engine/internal/suggest"
 )
 
+// entry is one item of a catalogue.
+type entry struct {
+	fields model.Manifest
+	at     model.Ref
+}
+
 // loadCatalogues returns a store that has each catalogue under data.kprov.catalog, users' entries last.
-func loadCatalogues(builtin, user []Source) (storage.Store, error) {
-	catalogues := map[string][]*yaml.Node{}
+func loadCatalogues(builtin, user []Source, limits model.Limits) (storage.Store, error) {
+	catalogues := map[string][]entry{}
 	for _, file := range builtin {
-		entries, err := readEntries(file)
+		entries, err := readEntries(file, model.DefaultLimits())
 		if err != nil {
 			return nil, err
 		}
@@ -26,92 +35,101 @@ func loadCatalogues(builtin, user []Source) (storage.Store, error) {
 		catalogues[stem(name)] = append(catalogues[stem(name)], entries...)
 	}
 	for _, file := range user {
-		if err := extend(catalogues, file); err != nil {
+		if err := extend(catalogues, file, limits); err != nil {
 			return nil, err
 		}
 	}
-	data := map[string]any{}
-	for name, entries := range catalogues {
-		var decoded []any
-		if err := (&yaml.Node{Kind: yaml.SequenceNode, Content: entries}).Decode(&decoded); err != nil {
-			return nil, fmt.Errorf("catalogue %s: %w", name, err)
-		}
-		data[name] = toTerm(decoded).Value
-	}
-	return inmem.NewFromASTObject(objectOf(map[string]any{"kprov": map[string]any{"catalog": data}})), nil
+	data := mapTerm(catalogues, func(entries []entry) *ast.Term {
+		return listTerm(entries, func(e entry) *ast.Term { return mapTerm(e.fields, toTerm) })
+	})
+	return inmem.NewFromASTObject(objectOf(fields{"kprov": fields{"catalog": data}})), nil
 }
 
-func readEntries(file Source) ([]*yaml.Node, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(file.Data, &document); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name, err)
+func readEntries(file Source, limits model.Limits) ([]entry, error) {
+	documents, invalid := source.NewFile(file.Name, file.Data, limits).Documents()
+	if invalid != nil {
+		return nil, fmt.Errorf("%s:%d: %s", file.Name, invalid.Line, invalid.Message)
 	}
-	if len(document.Content) == 0 {
-		return nil, nil
+	var entries []entry
+	for _, document := range documents {
+		list, isList := document.Value.([]any)
+		if !isList {
+			return nil, errorIn(model.Ref{Origin: document}, "a catalogue file is a list of entries")
+		}
+		for i, item := range list {
+			mapping, isMapping := item.(map[string]any)
+			e := entry{mapping, model.Ref{Origin: document, Path: model.Path{i}}}
+			if !isMapping {
+				return nil, errorIn(e.at, "a catalogue entry is a mapping")
+			}
+			entries = append(entries, e)
+		}
 	}
-	if list := document.Content[0]; list.Kind != yaml.SequenceNode {
-		return nil, fmt.Errorf("%s:%d: a catalogue file is a list of entries", file.Name, list.Line)
-	}
-	return document.Content[0].Content, nil
+	return entries, nil
 }
 
 // extend adds a user's file, NAME.yaml or NAME/*.yaml, to the catalogue of that name.
-func extend(catalogues map[string][]*yaml.Node, file Source) error {
+func extend(catalogues map[string][]entry, file Source, limits model.Limits) error {
 	name := stem(path.Base(file.Name))
 	if folder := path.Base(path.Dir(file.Name)); catalogues[name] == nil && catalogues[folder] != nil {
 		name = folder
 	}
 	if catalogues[name] == nil {
-		return fmt.Errorf("%s:1: there is no catalogue %q; did you mean %q?", file.Name, name, nearest(name, catalogues))
+		nearest := suggest.Nearest(name, slices.Collect(maps.Keys(catalogues)))
+		return fmt.Errorf("%s:1: there is no catalogue %q; did you mean %q?", file.Name, name, nearest)
 	}
-	entries, err := readEntries(file)
+	entries, err := readEntries(file, limits)
 	if err != nil {
 		return err
 	}
 	known := shapeOf(catalogues[name])
 	var failures []error
-	for _, entry := range entries {
-		if line, err := known.check(entry); err != nil {
-			failures = append(failures, fmt.Errorf("%s:%d: %w", file.Name, line, err))
-		}
+	for _, e := range entries {
+		failures = append(failures, known.check(e))
 	}
 	catalogues[name] = append(catalogues[name], entries...)
 	return errors.Join(failures...)
 }
 
-// shape is what a catalogue's entries look like: for each key, its type in every entry that has it.
-type shape map[string][]string
+// shape is what a catalogue's entries look like. It is learnt from them, so that no schema can go stale.
+type shape struct {
+	// types holds, for each key, its type in every entry that has it.
+	types   map[string][]string
+	entries int
+}
 
-func shapeOf(entries []*yaml.Node) shape {
-	known := shape{}
-	for _, entry := range entries {
-		for pair := range slices.Chunk(entry.Content, 2) {
-			known[pair[0].Value] = append(known[pair[0].Value], pair[1].ShortTag())
+func shapeOf(entries []entry) shape {
+	known := shape{map[string][]string{}, len(entries)}
+	for _, e := range entries {
+		for key, value := range e.fields {
+			known.types[key] = append(known.types[key], ast.ValueName(toTerm(value).Value))
 		}
 	}
 	return known
 }
 
-func (s shape) check(entry *yaml.Node) (line int, err error) {
-	if entry.Kind != yaml.MappingNode {
-		return entry.Line, errors.New("a catalogue entry is a mapping")
-	}
-	for pair := range slices.Chunk(entry.Content, 2) {
-		key, tags := pair[0], s[pair[0].Value]
-		if tags == nil {
-			return key.Line, fmt.Errorf("unknown key %q; did you mean %q?", key.Value, nearest(key.Value, s))
+func (s shape) check(e entry) error {
+	keys := slices.Sorted(maps.Keys(s.types))
+	for _, key := range slices.Sorted(maps.Keys(e.fields)) {
+		if s.types[key] == nil {
+			return errorIn(e.at.Field(key), "unknown key %q; did you mean %q?", key, suggest.Nearest(key, keys))
 		}
-		if !slices.Contains(tags, pair[1].ShortTag()) {
-			return key.Line, fmt.Errorf("%s must be of type %s", key.Value, strings.TrimPrefix(tags[0], "!!"))
+		if !slices.Contains(s.types[key], ast.ValueName(toTerm(e.fields[key]).Value)) {
+			return errorIn(e.at.Field(key), "%s must be of type %s", key, s.types[key][0])
 		}
 	}
-	return 0, nil
+	for _, key := range keys {
+		// A team's own operator has no public source to cite.
+		if len(s.types[key]) == s.entries && key != "source" && !e.fields.Has(key) {
+			return errorIn(e.at, "the entry lacks %q", key)
+		}
+	}
+	return nil
+}
+
+func errorIn(at model.Ref, format string, args ...any) error {
+	position := at.Position()
+	return errorAt(&ast.Location{File: position.File, Row: position.Line}, format, args...)
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
-
-func nearest[V any](name string, known map[string]V) string {
-	return slices.MinFunc(slices.Sorted(maps.Keys(known)), func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
-	})
-}

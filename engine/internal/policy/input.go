@@ -141,6 +141,7 @@ func (f *facts) partTerm(unit *model.Unit, part model.Part) *ast.Term {
 	kustomization := func(object *model.Object) *ast.Term { return f.mention(document{object: object, unit: unit}) }
 	described := fields{
 		"renderer":           string(part.Renderer),
+		"fallback":           part.Fallback,
 		"objects":            f.idsOf(part.Objects),
 		"origin_overwritten": f.idsOf(part.OriginOverwritten),
 	}

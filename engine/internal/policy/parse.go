@@ -10,6 +10,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
 func (p *Policy) parse(sources []Source) ([]*ast.Module, error) {
@@ -29,7 +31,7 @@ func (p *Policy) parse(sources []Source) ([]*ast.Module, error) {
 }
 
 func (p *Policy) parseModule(file Source) (*ast.Module, error) {
-	module, err := ast.ParseModuleWithOpts(file.Name, string(file.Data), ast.ParserOptions{
+	module, err := ast.ParseModuleWithOpts(file.Name, source.Decode(file.Data), ast.ParserOptions{
 		Capabilities:      p.capabilities,
 		ProcessAnnotation: !strings.HasPrefix(file.Name, builtinPrefix+"lib/"),
 	})

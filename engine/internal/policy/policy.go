@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 	"github.com/kprov-lint/kprov-lint/rules"
 )
 
@@ -23,7 +24,7 @@ type Source struct {
 
 func (s Source) isModule() bool    { return path.Ext(s.Name) == ".rego" && !s.isTest() }
 func (s Source) isTest() bool      { return strings.HasSuffix(s.Name, "_test.rego") }
-func (s Source) isCatalogue() bool { return path.Ext(s.Name) == ".yaml" || path.Ext(s.Name) == ".yml" }
+func (s Source) isCatalogue() bool { return source.IsYAML(s.Name) }
 
 // builtinPrefix starts the name of each embedded file, so that none clashes with a user's.
 const builtinPrefix = "builtin:"
@@ -57,7 +58,7 @@ func load(builtin, user []Source, limits model.Limits) (*Policy, error) {
 	if p.rules, err = declaredRules(p.modules); err != nil {
 		return nil, err
 	}
-	p.catalogues, err = loadCatalogues(filter(builtin, Source.isCatalogue), filter(user, Source.isCatalogue))
+	p.catalogues, err = loadCatalogues(filter(builtin, Source.isCatalogue), filter(user, Source.isCatalogue), limits)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,79 @@
+# METADATA
+# description: The Pods that a cluster will run, and which of them a label selector picks.
+package kprov.lib.pods
+
+import data.kprov.catalog
+import data.kprov.lib.children
+import data.kprov.lib.cluster
+import data.kprov.lib.requirement
+import data.kprov.lib.value
+
+# METADATA
+# description: The Pod children of an object, shaped as children.of gives them.
+of(o) := [child | some child in children.of(o); child.kind == "Pod"]
+
+# METADATA
+# description: The objects whose Pods the catalogue describes.
+workloads := [input.objects[id] |
+	some entry in catalog.labels
+	kinds := input.index.kind[entry.group]
+	entry.child == "Pod"
+	some id in kinds[entry.kinds[_]]
+]
+
+# METADATA
+# description: |
+#   The Pods in a space that meet every requirement, each as {parent, object, path, labels, space}.
+#   `parent` is the id of the workload, or of the Pod itself. requirement.of_selector gives `wanted`.
+selected(space, wanted) := [pod |
+	not open(wanted)
+	some pod in candidates(_by_label, space, wanted)
+	requirement.all_met(wanted, pod.labels)
+]
+
+# METADATA
+# description: Some requirement holds an unknown value, which satisfies no comparison.
+open(wanted) if value.unknown(wanted[_].values[_])
+
+# METADATA
+# description: Indexes items that have a space and labels, for `candidates`.
+by_label(items) := kprov.group(array.concat(
+	[[[item.space, key, v], item] | some item in items; some key, v in item.labels],
+	[[[item.space], item] | some item in items],
+))
+
+# METADATA
+# description: The items that meet the rarest In requirement, or all in the space if there is none.
+candidates(index, space, wanted) := [item | some v in rarest.values; some item in index[[space, rarest.key, v]]] if {
+	[_, rarest] := min([[size, r] |
+		some r in wanted
+		r.operator == "In"
+		size := sum([count(index[[space, r.key, v]]) | some v in r.values])
+	])
+} else := object.get(index, [[space]], [])
+
+_by_label := by_label(array.flatten([_bare, _templated, _primaries]))
+
+_pod(parent, template, labels) := {
+	"parent": parent.id, "space": parent.space,
+	"object": template.object, "path": template.path, "labels": labels,
+}
+
+_bare := [_pod(o, {"object": o.id, "path": ["metadata", "labels"]}, value.labels(o)) |
+	some o in cluster.of_kind("", "Pod")
+]
+
+_templated := [_pod(o, child, labels) |
+	some o in workloads
+	some child in of(o)
+	some labels in ({child.labels} | {object.union(child.labels, extra) | some extra in child.extras})
+]
+
+# Flagger copies its target, and appends -primary to the first of these labels that the target selects by.
+_primaries := [_pod(target, child, object.union(child.labels, {key: sprintf("%v-primary", [child.labels[key]])})) |
+	some canary in cluster.of_kind("flagger.app", "Canary")
+	reference := canary.manifest.spec.targetRef
+	some target in cluster.named("apps", reference.kind, canary.space, reference.name)
+	key := [k | some k in ["app", "name", "app.kubernetes.io/name"]; target.manifest.spec.selector.matchLabels[k]][0]
+	some child in of(target)
+]
