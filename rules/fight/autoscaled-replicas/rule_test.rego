@@ -48,7 +48,14 @@ test_zero_stops_only_a_plain_hpa if {
 }
 
 test_the_reference_must_match if {
-	every ref in [{"name": "cart"}, {"name": "${APP}"}, {"name": 1}, {"kind": "Job"}, {"apiVersion": "example.com/v1"}, null] {
+	every ref in [
+		{"name": "cart"},
+		{"name": "${APP}"},
+		{"name": 1},
+		{"kind": "Job"},
+		{"apiVersion": "example.com/v1"},
+		null,
+	] {
 		shown([web(2), hpa({"scaleTargetRef": ref})]) == set()
 	}
 	shown([web(2), object.union(hpa({}), {"metadata": {"namespace": "other"}})]) == set()

@@ -25,13 +25,9 @@ writes contains claim.write(c, c.entry.does) if some c in _claims
 
 _claims := claim.from("controller_fields")
 
-# A remedy need cover only the keys that both sides write.
 _written(c) := [array.concat(c.path, [c.entry.adds])] if {
 	c.entry.adds
-} else := keys if {
-	keys := [array.concat(c.path, [key]) | some key, _ in value.mapping(c.target.manifest, c.path)]
-	keys != []
-} else := [c.path]
+} else := claim.contested(c)
 
 _spared(c) if {
 	c.entry.known_deployer

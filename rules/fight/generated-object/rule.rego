@@ -31,7 +31,7 @@ _fight(c) := {
 	"message": sprintf("%s and %s will overwrite each other's %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
 	"label": sprintf("Git declares %s", [value.describe(c.target)]),
 	"help": _help(c, sprintf("remove it from Git; if pruned, it is missing until %s makes it again", [c.entry.name])),
-	"written": [c.path],
+	"written": claim.contested(c),
 } if {
 	not c.entry.merges
 }

@@ -31,6 +31,13 @@ related(claim, message) := [{"object": claim.writer.id, "path": claim.at, "messa
 ]
 
 # METADATA
+# description: The paths that a remedy must cover. Of a mapping, those are the keys that Git sets.
+contested(claim) := keys if {
+	keys := [array.concat(claim.path, [key]) | some key, _ in value.mapping(claim.target.manifest, claim.path)]
+	keys != []
+} else := [claim.path]
+
+# METADATA
 # description: A claim as a member of a rule's `writes`.
 write(claim, message) := {
 	"object": claim.target.id,

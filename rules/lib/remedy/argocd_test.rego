@@ -35,7 +35,14 @@ test_argocd_rule_selects_objects if {
 	every change in [{"group": "*", "kind": "*"}, {"kind": "{Deployment,Job}"}, {"name": "web", "namespace": "shop"}] {
 		with_rule(change) == "full"
 	}
-	every change in [{"kind": "Job"}, {"kind": "["}, {"kind": null}, {"group": "batch"}, {"name": "cart"}, {"namespace": "x"}] {
+	every change in [
+		{"kind": "Job"},
+		{"kind": "["},
+		{"kind": null},
+		{"group": "batch"},
+		{"name": "cart"},
+		{"namespace": "x"},
+	] {
 		with_rule(change) == "none"
 	}
 	every change in [{"group": ""}, {"group": "apps/v1"}, {"name": "we*"}] {
@@ -57,13 +64,22 @@ test_argocd_jq_expressions if {
 }
 
 test_argocd_field_managers if {
-	every manager, expected in {"kube-controller-manager": "full", "scaler": "half", "clusterrole-aggregation-controller": "none"} {
+	every manager, expected in {
+		"kube-controller-manager": "full",
+		"scaler": "half",
+		"clusterrole-aggregation-controller": "none",
+	} {
 		with_rule({"jsonPointers": [], "managedFieldsManagers": [manager]}) == expected
 	}
 }
 
 test_argocd_instance_settings if {
-	every scope, expected in {"all": "full", "apps_Deployment": "full", "Deployment": "ineffective", "apps_StatefulSet": "none"} {
+	every scope, expected in {
+		"all": "full",
+		"apps_Deployment": "full",
+		"Deployment": "ineffective",
+		"apps_StatefulSet": "none",
+	} {
 		key := concat(".", ["resource.customizations.ignoreDifferences", scope])
 		with_settings({key: "jsonPointers: [/spec/replicas]"}) == expected
 	}

@@ -11,10 +11,20 @@ flux_ignoring(rule) := outcome(
 )
 
 test_flux_ignore_targets if {
-	every target in [null, {"kind": "Deploy.*|Job", "version": "v1"}, {"namespace": "shop", "labelSelector": "tier in (front)"}] {
+	every target in [
+		null,
+		{"kind": "Deploy.*|Job", "version": "v1"},
+		{"namespace": "shop", "labelSelector": "tier in (front)"},
+	] {
 		flux_ignoring({"paths": ["/spec/replicas"], "target": target}) == "full"
 	}
-	every target in [{"name": "we"}, {"name": "("}, {"group": "batch"}, {"labelSelector": "!tier"}, {"annotationSelector": "x"}] {
+	every target in [
+		{"name": "we"},
+		{"name": "("},
+		{"group": "batch"},
+		{"labelSelector": "!tier"},
+		{"annotationSelector": "x"},
+	] {
 		flux_ignoring({"paths": ["/spec/replicas"], "target": target}) == "none"
 	}
 }

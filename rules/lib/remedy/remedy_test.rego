@@ -76,7 +76,11 @@ test_an_attempt_is_shown_beside_the_other_party if {
 
 test_help_fits_the_deployer if {
 	judged({"objects": [web]}, replicas).help == "omit it"
-	every deployer, advice in {"argocd": "jsonPointers: [/spec/replicas]", "flux": "paths: [/spec/replicas]", "helm": "chart"} {
+	every deployer, advice in {
+		"argocd": "jsonPointers: [/spec/replicas]",
+		"flux": "paths: [/spec/replicas]",
+		"helm": "chart",
+	} {
 		help := judged({"deployer": deployer, "objects": [web]}, replicas).help
 		startswith(help, "omit it; or ")
 		contains(help, advice)
