@@ -1,0 +1,120 @@
+// Package helm renders charts with Helm's own engine, as helm template does, and finds the template
+// line behind each field.
+package helm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+const (
+	chartFile  = "Chart.yaml"
+	valuesFile = "values.yaml"
+	// Helm's own default follows the libraries that it was linked with.
+	defaultKubeVersion = "1.36.0"
+)
+
+// DefaultNamespace is what templates see as the namespace of a release that names none.
+const DefaultNamespace = "default"
+
+// IsChart reports whether a directory holds a chart.
+func IsChart(tree source.Tree, dir string) bool {
+	entry, err := tree.Stat(path.Join(dir, chartFile))
+	return err == nil && !entry.IsDir
+}
+
+// Release is a recipe for a chart and its values.
+type Release struct {
+	Tree source.Tree
+	Dir  string
+	// Name is the chart's name if it is "".
+	Name, Namespace string
+	// Values apply in order, over the chart's defaults.
+	Values []Values
+
+	SkipCRDs, SkipHooks, SkipTests bool
+	// SkipSchema leaves the values unchecked against values.schema.json.
+	SkipSchema bool
+
+	KubeVersion string
+	// APIVersions are served besides the built-in ones.
+	APIVersions []string
+
+	// Guessed says that the real values may differ, so a template that fails is only unchecked.
+	Guessed bool
+	// ReplaceDefaults leaves out the chart's values.yaml.
+	ReplaceDefaults bool
+}
+
+// Values is one layer of values. One field is set.
+type Values struct {
+	File   *source.File
+	Inline model.Manifest
+	// Set, SetString and SetLiteral are arguments of Helm's flags of those names.
+	Set, SetString, SetLiteral string
+}
+
+// Inputs implements render.Recipe.
+func (r *Release) Inputs() []*source.File {
+	files := r.gather().inputs
+	for _, values := range r.Values {
+		if values.File != nil {
+			files = append(files, values.File)
+		}
+	}
+	return files
+}
+
+// Render implements render.Recipe.
+func (r *Release) Render(ctx context.Context, env *render.Env) render.Output {
+	chart := r.gather()
+	if len(chart.problems) > 0 {
+		return render.Output{Problems: chart.problems}
+	}
+	run := &run{release: r, chart: chart, env: env}
+	request, err := r.request(chart)
+	var result response
+	if err == nil {
+		result, err = renderJob.Run(ctx, env.Pool, env.TemplateDeadline(), request)
+	}
+	if err != nil {
+		return render.Output{Problems: []model.Problem{run.jobProblem(err)}}
+	}
+	// Fields are traced after rendering is over, when its context may have ended.
+	run.traces = lazyTraces(context.WithoutCancel(ctx), env, request)
+	return run.output(result)
+}
+
+func (r *Release) request(chart *chartFiles) (request, error) {
+	next := request{
+		Name:        r.Name,
+		Namespace:   cmp.Or(r.Namespace, DefaultNamespace),
+		KubeVersion: cmp.Or(r.KubeVersion, defaultKubeVersion),
+		APIVersions: r.APIVersions,
+		SkipCRDs:    r.SkipCRDs,
+		SkipSchema:  r.SkipSchema || r.Guessed,
+	}
+	for _, file := range chart.files {
+		next.Files = append(next.Files, sentFile{Name: file.Name, Data: content(file)})
+	}
+	for _, values := range r.Values {
+		layer := valuesLayer{Set: values.Set, SetString: values.SetString, SetLiteral: values.SetLiteral}
+		if values.File != nil {
+			layer.YAML = values.File.Text()
+		} else if values.Inline != nil {
+			encoded, err := json.Marshal(values.Inline)
+			if err != nil {
+				return request{}, err
+			}
+			layer.YAML = string(encoded)
+		}
+		next.Values = append(next.Values, layer)
+	}
+	return next, nil
+}

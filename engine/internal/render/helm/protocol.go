@@ -1,0 +1,86 @@
+package helm
+
+import "github.com/kprov-lint/kprov-lint/engine/internal/worker"
+
+var (
+	renderJob = worker.Define("helm", renderChart)
+	traceJob  = worker.Define("helm trace", traceChart)
+)
+
+type request struct {
+	Files                []sentFile
+	Values               []valuesLayer
+	Name, Namespace      string
+	KubeVersion          string
+	APIVersions          []string
+	SkipCRDs, SkipSchema bool
+}
+
+type sentFile struct {
+	Name string
+	Data []byte
+}
+
+// fileIndex counts a request's files. What was in an archive has the archive's index.
+type fileIndex int
+
+type valuesLayer struct{ YAML, Set, SetString, SetLiteral string }
+
+type response struct {
+	Outputs []output
+	Missing []missingDependency
+	// Refusal says why Helm would not load the chart or accept its values.
+	Refusal string
+	// Faults are the templates that failed. Only a missing dependency lets there be more than one.
+	Faults []fault
+}
+
+// output is what one template rendered, or a file of crds/.
+type output struct {
+	// Template is Helm's name for it, and "" for a file that is applied as it is.
+	Template  string
+	File      fileIndex
+	Text      string
+	Documents []document
+}
+
+// document is the part of an output between two byte offsets, with its value or what is wrong with it.
+type document struct {
+	Start, End int
+	JSON       []byte
+	Error      string
+}
+
+type missingDependency struct {
+	// Chart is the Chart.yaml of the chart that needs it.
+	Chart fileIndex
+	// Name is its alias if it has one.
+	Name, Repository string
+}
+
+type fault struct {
+	// Stack runs from the template that was being rendered to the helper that failed.
+	Stack   []place
+	Message string
+}
+
+// place is a position in a request's file. Columns count characters from 1.
+type place struct {
+	File         fileIndex
+	Line, Column int
+}
+
+// trace says where each stretch of a template's output came from.
+type trace struct {
+	Template string
+	Text     string
+	Spans    []span
+}
+
+// span starts at a byte offset of an output and lasts until the next.
+type span struct {
+	Offset int
+	From   place
+	// Literal is true for the template's own text, and false for what an action printed.
+	Literal bool
+}

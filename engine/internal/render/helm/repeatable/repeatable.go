@@ -1,0 +1,89 @@
+// Package repeatable replaces the sprig functions that depend on chance, the clock or the order of
+// a map, so that a template gives the same text on every run. Nothing that they return is secret.
+package repeatable
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"text/template"
+)
+
+const (
+	digits  = "0123456789"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+// Functions returns the replacements for one render. Each call of one gives another value, in a
+// sequence that the seed fixes.
+func Functions(seed string) template.FuncMap {
+	stream := rand.NewChaCha8(sha256.Sum256([]byte(seed)))
+	c := chance{stream, rand.New(stream)} //nolint:gosec // It must be predictable.
+	functions := template.FuncMap{
+		"randAlphaNum": c.drawFrom(letters + digits),
+		"randAlpha":    c.drawFrom(letters),
+		"randAscii":    c.drawFrom(letters + digits),
+		"randNumeric":  c.drawFrom(digits),
+		"randBytes":    func(count int) string { return base64.StdEncoding.EncodeToString(c.bytes(count)) },
+		"randInt":      func(low, high int) int { return low + c.IntN(high-low) },
+		"uuidv4":       c.uuid,
+		"shuffle":      c.shuffle,
+		"keys":         sortedKeys,
+		"values":       valuesByKey,
+	}
+	maps.Copy(functions, clockFunctions())
+	maps.Copy(functions, c.cryptoFunctions())
+	return functions
+}
+
+type chance struct {
+	stream *rand.ChaCha8
+	*rand.Rand
+}
+
+func (c chance) bytes(count int) []byte {
+	drawn := make([]byte, count)
+	_, _ = c.stream.Read(drawn) // It never fails.
+	return drawn
+}
+
+func (c chance) drawFrom(alphabet string) func(count int) string {
+	return func(count int) string {
+		drawn := make([]byte, max(count, 0))
+		for i := range drawn {
+			drawn[i] = alphabet[c.IntN(len(alphabet))]
+		}
+		return string(drawn)
+	}
+}
+
+func (c chance) uuid() string {
+	id := c.bytes(16)
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+}
+
+func (c chance) shuffle(text string) string {
+	runes := []rune(text)
+	c.Shuffle(len(runes), func(i, j int) { runes[i], runes[j] = runes[j], runes[i] })
+	return string(runes)
+}
+
+func sortedKeys(mappings ...map[string]any) []string {
+	keys := []string{}
+	for _, mapping := range mappings {
+		keys = append(keys, slices.Sorted(maps.Keys(mapping))...)
+	}
+	return keys
+}
+
+func valuesByKey(mapping map[string]any) []any {
+	values := []any{}
+	for _, key := range sortedKeys(mapping) {
+		values = append(values, mapping[key])
+	}
+	return values
+}
