@@ -136,7 +136,7 @@ func (e ruleEntry) applyOption(option field, rules []model.Rule, settings map[st
 		settings[rule.Name], taken = setting, true
 	}
 	if !taken {
-		return unknown(option.at, "option of "+e.pattern+":", option.key, valid)
+		return unknown(option.at, "option", option.key, valid)
 	}
 	return nil
 }
