@@ -24,10 +24,14 @@ of(o) := [child |
 ]
 
 # METADATA
+# scope: document
 # description: The child will have the label, whatever its value.
 has(child, key) if value.present(child.labels, [key])
 
-has(child, key) if value.present(child.extras[_], [key])
+has(child, key) if {
+	some extra in child.extras
+	value.present(extra, [key])
+}
 
 has(child, key) if key in child.entry.added
 
@@ -80,7 +84,10 @@ _paths(o, entry) := [array.flatten([entry.each, i, entry.labels]) |
 
 _makes_child(_, entry) if not entry.only_with
 
-_makes_child(item, entry) if item[entry.only_with[_]]
+_makes_child(item, entry) if {
+	some key in entry.only_with
+	item[key]
+}
 
 _labels(o, entry, path) := value.mapping(o.manifest, entry.fallback) if {
 	entry.fallback

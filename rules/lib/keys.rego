@@ -9,14 +9,16 @@ import data.kprov.catalog
 #   A rule with the options `keys` and `extra-keys` watches the key. A never-expected key must be
 #   named exactly, and an acting one is left to labels/inert-on-parent.
 watched(key, options) if {
-	some pattern in array.concat(options.keys, options["extra-keys"])
-	_selects(pattern, key)
+	_selected(array.concat(options.keys, options["extra-keys"]), key)
 	not acting(key)
 }
 
 # METADATA
 # description: The key describes the object that it is on, such as its chart or its deployer.
-never_expected(key) if glob.match(catalog.local_labels[_].keys[_], null, key)
+never_expected(key) if {
+	some entry in catalog.local_labels
+	_matches(entry.keys, key)
+}
 
 # METADATA
 # description: One of Kubernetes' own controllers puts the key on the Pods that it makes.
@@ -30,9 +32,14 @@ added_by_controller(key) if {
 # description: The key switches something on, and only on one kind of object.
 acting(key) if catalog.acting_labels[_].key == key
 
-_selects(pattern, key) if {
-	pattern == key
+_selected(patterns, key) if {
+	key in patterns
 } else if {
-	glob.match(pattern, null, key)
+	_matches(patterns, key)
 	not never_expected(key)
+}
+
+_matches(patterns, key) if {
+	some pattern in patterns
+	glob.match(pattern, null, key)
 }

@@ -14,11 +14,12 @@ of(o) := [child | some child in children.of(o); child.kind == "Pod"]
 
 # METADATA
 # description: The objects whose Pods the catalogue describes.
-workloads := [input.objects[id] |
+workloads := [o |
 	some entry in catalog.labels
-	kinds := input.index.kind[entry.group]
+	input.index.kind[entry.group]
 	entry.child == "Pod"
-	some id in kinds[entry.kinds[_]]
+	some kind in entry.kinds
+	some o in cluster.of_kind(entry.group, kind)
 ]
 
 # METADATA
@@ -32,14 +33,18 @@ selected(space, wanted) := [pod |
 ]
 
 # METADATA
+# description: A Service's flat selector as a list of requirements.
+flat_requirements(selector) := requirement.of_selector({"matchLabels": selector})
+
+# METADATA
 # description: Some requirement holds an unknown value, which satisfies no comparison.
 open(wanted) if value.unknown(wanted[_].values[_])
 
 # METADATA
 # description: Indexes items that have a space and labels, for `candidates`.
-by_label(items) := kprov.group(array.concat(
-	[[[item.space, key, v], item] | some item in items; some key, v in item.labels],
-	[[[item.space], item] | some item in items],
+by_label(labelled) := kprov.group(array.concat(
+	[[[item.space, key, v], item] | some item in labelled; some key, v in item.labels],
+	[[[item.space], item] | some item in labelled],
 ))
 
 # METADATA

@@ -29,14 +29,16 @@ _place(child) := object.get(child.entry, "shared", child.path)
 
 _spelt(path) := regex.replace(concat(".", [sprintf("%v", [segment]) | some segment in path]), `\.(\d+)`, "[$1]")
 
-_edit(o, child, key) := sprintf("give %s a labels entry of its own %s", [key, _reach(o, child)]) if {
+_edit(o, child, key) := sprintf("give %s its own labels entry in the kustomization, with %s", [key, reach]) if {
 	key in _injected(o.unit)
+	reach := _reach(o, child)
 } else := sprintf("spec.commonMetadata reaches no template: also add %s to %s", [key, _target(o, child)]) if {
 	cluster.unit_of(o).declared_by.manifest.spec.commonMetadata.labels[key]
 } else := sprintf("add %s to %s", [key, _target(o, child)])
 
-_target(o, child) := sprintf("%s of the %s that it refers to", [_spelt(child.path), input.objects[child.object].kind]) if {
+_target(o, child) := sprintf("%s of the %s that it refers to", [_spelt(child.path), holder.kind]) if {
 	child.object != o.id
+	holder := input.objects[child.object]
 } else := sprintf("%s in the chart's template, or through the chart's value for it", [_spelt(_place(child))]) if {
 	cluster.unit_of(o).parts[0].renderer == "helm"
 } else := _spelt(_place(child))
@@ -56,10 +58,10 @@ _injected(unit_name) := {key |
 	some key, _ in source.kustomize.commonLabels
 }
 
-_reach(o, child) := "in the kustomization, with includeTemplates: true" if {
+_reach(o, child) := "includeTemplates: true" if {
 	child.entry.include_templates
 	not o.unit in _units_with_frozen_templates
-} else := sprintf("in the kustomization, with fields: [{%skind: %s, path: %s, create: true}]", [group, holder.kind, path]) if {
+} else := sprintf("fields: [{%skind: %s, path: %s, create: true}]", [group, holder.kind, path]) if {
 	holder := input.objects[child.object]
 	group := trim_prefix(sprintf("group: %s, ", [holder.group]), "group: , ")
 	path := replace(regex.replace(_spelt(_place(child)), `\d+\]`, "]"), ".", "/")

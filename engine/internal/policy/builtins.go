@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -99,10 +100,17 @@ func jqCovers(call rego.BuiltinContext, operands []*ast.Term) (*ast.Term, error)
 	return ast.InternedTerm(deletes(call.Context, string(expression), manifest, model.Path(field))), nil
 }
 
-// deletes reports whether the expression selects the field or one of its ancestors. Asking for
-// paths, rather than deleting and looking again, is not misled by list items that move up.
+// deletes reports whether del(expression) removes the field. The field is swapped for a marker
+// only after the expression has chosen its paths, so that it sees the true values, and a list item
+// that moves up into the field's place is not mistaken for it.
 func deletes(ctx context.Context, expression string, manifest model.Manifest, field model.Path) bool {
-	query, err := gojq.Parse("[path(" + expression + ")]")
+	const program = `[path(%s
+		)] as $chosen | setpath($field; $marker) | delpaths($chosen) | any(..; . == $marker) | not`
+	query, err := gojq.Parse(fmt.Sprintf(program, expression))
+	if err != nil {
+		return false
+	}
+	code, err := gojq.Compile(query, gojq.WithVariables([]string{"$field", "$marker"}))
 	if err != nil {
 		return false
 	}
@@ -112,47 +120,6 @@ func deletes(ctx context.Context, expression string, manifest model.Manifest, fi
 	}
 	ctx, cancel := context.WithTimeout(ctx, jqTime)
 	defer cancel()
-	result, _ := query.RunWithContext(ctx, map[string]any(manifest)).Next()
-	selected, _ := result.([]any)
-	return slices.ContainsFunc(selected, func(found any) bool {
-		segments, _ := found.([]any)
-		return selects(segments, manifest, field)
-	})
-}
-
-// selects compares one of jq's paths, in which an index may be negative or a slice, with the field's.
-func selects(segments []any, manifest model.Manifest, field model.Path) bool {
-	if len(segments) > len(field) {
-		return false
-	}
-	for i, segment := range segments {
-		index, isIndex := field[i].(int)
-		if !isIndex {
-			if segment != field[i] {
-				return false
-			}
-			continue
-		}
-		length := len(manifest.List(field[:i]...))
-		from := jqIndex(segment, length, length)
-		to := from + 1
-		if slice, isSlice := segment.(map[string]any); isSlice {
-			from, to = jqIndex(slice["start"], length, 0), jqIndex(slice["end"], length, length)
-		}
-		if index < from || index >= to {
-			return false
-		}
-	}
-	return true
-}
-
-func jqIndex(segment any, length, otherwise int) int {
-	index, isIndex := segment.(int)
-	switch {
-	case !isIndex:
-		return otherwise
-	case index < 0:
-		return index + length
-	}
-	return index
+	deleted, _ := code.RunWithContext(ctx, map[string]any(manifest), []any(field), "\x00marker").Next()
+	return deleted == true
 }

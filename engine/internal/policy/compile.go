@@ -20,6 +20,9 @@ type query struct {
 // Compile prepares the rules that the settings leave switched on.
 func (p *Policy) Compile(settings map[string]model.Setting) (*Evaluator, error) {
 	compiler := p.compiler()
+	if len(filter(p.modules, isBuiltin)) == len(p.modules) {
+		compiler.WithSkipStages(idleStages()...)
+	}
 	if compiler.Compile(byFile(p.modules)); compiler.Failed() {
 		return nil, regoError(compiler.Errors)
 	}
@@ -37,6 +40,19 @@ func (p *Policy) Compile(settings map[string]model.Setting) (*Evaluator, error) 
 		}
 	}
 	return e, nil
+}
+
+// idleStages only look for mistakes, or rewrite constructs that no built-in rule uses. This
+// package's tests run them on the built-in rules, so that a run need not.
+func idleStages() []ast.StageID {
+	return []ast.StageID{
+		ast.StageCheckUnusedImports, ast.StageCheckKeywordOverrides, ast.StageCheckDuplicateImports,
+		ast.StageCheckVoidCalls, ast.StageCheckRuleConflicts, ast.StageCheckUndefinedFuncs,
+		ast.StageCheckSafetyRuleHeads, ast.StageSetGraph, ast.StageCheckRecursion, ast.StageCheckTypes,
+		ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
+		ast.StageRewriteTemplateStrings, ast.StageRewritePrintCalls, ast.StageRewriteWithValues,
+		ast.StageParseMetadataBlocks, ast.StageSetAnnotationSet, ast.StageRewriteRegoMetadataCalls,
+	}
 }
 
 // compiler carries the sandbox. Capabilities given to a query do not bind a compiler that is passed beside them.

@@ -15,7 +15,7 @@ report contains {
 	"path": ["metadata", "labels", acting.key],
 	"message": sprintf(
 		"%s will not see %s: it reads the label on the %s, not on the %s",
-		[object.get(acting, "reader", "its controller"), acting.key, children.noun(missed[0]), o.kind],
+		[acting.reader, acting.key, children.noun(missed[0]), o.kind],
 	),
 	"label": sprintf("does nothing on %s", [value.describe(o)]),
 	"help": relabel.help(o, missed[0], acting.key),

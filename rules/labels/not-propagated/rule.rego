@@ -5,8 +5,8 @@
 #   options:
 #     keys:
 #       - app.kubernetes.io/part-of
-#       - "{team,owner,cost-center,cost-centre,costcenter,business-unit,department,tenant,project,product,env,environment}"
-#       - "*/{team,owner,cost-center,cost-centre,costcenter,business-unit,department,tenant,project,product,env,environment}"
+#       - "{,*/}{team,owner,business-unit,department,tenant,project,product,env,environment}"
+#       - "{,*/}{cost-center,cost-centre,costcenter}"
 #     extra-keys: []
 #     all-children: false
 package kprov.rules.labels["not-propagated"]

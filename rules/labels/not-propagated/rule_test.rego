@@ -3,8 +3,9 @@ package kprov.rules.labels["not-propagated_test"]
 import data.kprov.rules.labels["not-propagated"] as rule
 
 test_watches_ownership_keys_by_their_whole_name if {
-	labels := {"team": "a", "x.io/a/owner": "b", "app.kubernetes.io/part-of": "c", "team-channel": "d", "app": "e"}
-	_keys(labels, {}) == {"team", "x.io/a/owner", "app.kubernetes.io/part-of"}
+	watched := {"team", "env", "environment", "x.io/a/owner", "x.io/cost-centre", "app.kubernetes.io/part-of"}
+	others := {"team-channel", "steam", "x.io/environ", "team/name", "part-of"}
+	_keys({key: "a" | some key in (watched | others)}, {}) == watched
 }
 
 test_keys_replaces_the_list_and_extra_keys_adds if {
@@ -19,12 +20,13 @@ test_never_expected_keys_must_be_named_and_acting_keys_never_count if {
 }
 
 test_reports_the_place_that_lacks_the_label[name] if {
+	node_sets := {"nodeSets": [{"podTemplate": _template}, {}]}
 	some name, [api_version, kind, spec, want] in {
 		"cron job": ["batch/v1", "CronJob", {"jobTemplate": _template}, ["jobTemplate", "spec", "template", "metadata"]],
 		"replication controller": ["v1", "ReplicationController", {}, ["template", "metadata"]],
 		"wrong types": ["apps/v1", "Deployment", {"template": {"metadata": {"labels": [1]}}}, ["template", "metadata"]],
 		"workflow": [_argo, "Workflow", {"templates": [{"container": {}}, {"dag": {}}]}, ["podMetadata"]],
-		"node set": [_elastic, "Elasticsearch", {"nodeSets": [{"podTemplate": _template}, {}]}, ["nodeSets", 1, "podTemplate", "metadata"]],
+		"node set": [_elastic, "Elasticsearch", node_sets, ["nodeSets", 1, "podTemplate", "metadata"]],
 		"templated secret": [_eso, "ExternalSecret", {"target": {"template": {}}}, ["target", "template", "metadata"]],
 	}
 	[found] := _reports([_parent(api_version, kind, spec)], {})
@@ -62,13 +64,15 @@ test_eck_copies_the_labels_that_an_annotation_names[names] if {
 }
 
 test_all_children[name] if {
+	job := {"spec": {"template": _template}}
+	claims := {"volumeClaimTemplates": [{}]}
 	some name, [api_version, kind, spec, want] in {
-		"claim": ["apps/v1", "StatefulSet", {"volumeClaimTemplates": [{}]}, 1],
-		"selected claim": ["apps/v1", "StatefulSet", {"volumeClaimTemplates": [{}], "selector": {"matchLabels": {"team": "a"}}}, 0],
+		"claim": ["apps/v1", "StatefulSet", claims, 1],
+		"selected claim": ["apps/v1", "StatefulSet", object.union(claims, {"selector": {"matchLabels": {"team": "a"}}}), 0],
 		"ephemeral volume": ["apps/v1", "Deployment", {"template": {"spec": {"volumes": [{"ephemeral": {}}]}}}, 1],
 		"other volume": ["apps/v1", "Deployment", {"template": {"spec": {"volumes": [{"emptyDir": {}}]}}}, 0],
-		"job falls back": ["batch/v1", "CronJob", {"jobTemplate": {"spec": {"template": _template}}}, 0],
-		"job has its own": ["batch/v1", "CronJob", {"jobTemplate": {"metadata": {"labels": {"a": "b"}}, "spec": {"template": _template}}}, 1],
+		"job falls back": ["batch/v1", "CronJob", {"jobTemplate": job}, 0],
+		"own labels": ["batch/v1", "CronJob", {"jobTemplate": object.union(job, {"metadata": {"labels": {"a": "b"}}})}, 1],
 		"certificate": ["cert-manager.io/v1", "Certificate", {}, 1],
 	}
 	parent := _parent(api_version, kind, object.union({"template": _template}, spec))
@@ -84,7 +88,7 @@ test_help_fits_the_unit[name] if {
 	some name, [unit, objects, want] in {
 		"plain": [{}, [deployment], "add team to spec.template.metadata.labels; the change replaces the running Pods"],
 		"kustomize": [injects, [deployment], "includeTemplates: true"],
-		"beside claims": [injects, [deployment, claims], "{group: apps, kind: Deployment, path: spec/template/metadata/labels,"],
+		"beside claims": [injects, [deployment, claims], "group: apps, kind: Deployment, path: spec/template/metadata"],
 		"list": [injects, [_parent(_elastic, "Elasticsearch", {"nodeSets": [{}]})], "path: spec/nodeSets[]/podTemplate/"],
 		"chart": [{"renderer": "helm"}, [deployment], "chart's template"],
 		"common metadata": [{"declared_by": flux}, [deployment], "spec.commonMetadata"],

@@ -44,7 +44,7 @@ _selecting_kinds := [
 	{"group": "monitoring.coreos.com", "kind": "PodMonitor", "path": ["spec", "selector"], "harm": "nothing is scraped"},
 ]
 
-_requirements(kind, selector) := requirement.of_selector({"matchLabels": selector}) if kind == "Service"
+_requirements(kind, selector) := pods.flat_requirements(selector) if kind == "Service"
 
 else := requirement.of_selector(selector)
 

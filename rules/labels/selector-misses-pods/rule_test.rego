@@ -42,8 +42,8 @@ test_is_silent_where_the_pods_may_match[name] if {
 
 test_flagger_makes_primary_pods if {
 	objects := [_service({"app": "web-primary"}), _workload({"app": "web-primary"}, {"app": "web"})]
-	canary := _object("flagger.app/v1beta1", "Canary", {"targetRef": {"kind": "Deployment", "name": "web"}})
 	count(_reports(objects)) == 1
+	canary := _object("flagger.app/v1beta1", "Canary", {"targetRef": {"kind": "Deployment", "name": "web"}})
 	_reports(array.concat(objects, [canary])) == []
 }
 

@@ -9,14 +9,14 @@ import data.kprov.lib.cluster
 import data.kprov.lib.kustomize
 import data.kprov.lib.value
 
-report contains object.union(place, {"unit": unit.name, "message": _message(unit, part), "related": _asking(part)}) if {
+report contains object.union(_place(unit, part), found) if {
 	some unit in input.units
 	some part in unit.parts
 	part.renderer == "kustomize"
 	part.objects != []
 	not part.fallback
 	not _option in _effective(unit, part)
-	place := _place(unit, part)
+	found := {"unit": unit.name, "message": _message(unit, part), "related": _asking(part)}
 }
 
 report contains {
@@ -24,12 +24,12 @@ report contains {
 	"path": ["metadata"],
 	"message": sprintf("this object has no %s annotation", [kustomize.origin_key]),
 	"label": "nothing on the cluster will lead back here",
-	"help": "render it with kustomize and buildMetadata: [originAnnotations], or annotate it with `path: FILE`; no Pod restarts",
+	"help": "build it with buildMetadata: [originAnnotations], or annotate it with `path: FILE`; no Pod restarts",
 } if {
 	some unit in input.units
 	_expected(unit.name)
 	some id in _unbuilt(unit)
-	not id in _annotated
+	not value.present(input.objects[id].manifest, ["metadata", "annotations", kustomize.origin_key])
 }
 
 report contains {
@@ -48,13 +48,11 @@ _option := "originAnnotations"
 
 _everywhere if input.options["origin/missing-annotation"].everywhere
 
-_annotated := {id | some id in input.index.annotation[kustomize.origin_key]}
-
 _expected(_) if _everywhere
 
 _expected(unit_name) if unit_name in _annotated_units
 
-_annotated_units := {o.unit | some o in cluster.annotated(kustomize.origin_key)}
+_annotated_units := {input.objects[id].unit | some id in input.index.annotation[kustomize.origin_key]}
 
 # The objects that are asked for the annotation although kustomize does not build them.
 _unbuilt(unit) := [id | some part in unit.parts; _asked(unit, part.renderer); some id in part.objects]
@@ -118,15 +116,20 @@ _fixable(place, entries) := place if {
 	kustomize.nearest_option(entries[_]) == _option
 } else := object.union(place, {"fix": {"op": "append", "value": _option}})
 
-_generated_remedy := {"help": "this Flux has no spec.buildMetadata: add a kustomization.yaml with buildMetadata: [originAnnotations] there"} if {
-	some crd in cluster.named("apiextensions.k8s.io", "CustomResourceDefinition", "", "kustomizations.kustomize.toolkit.fluxcd.io")
+# A Flux that predates spec.buildMetadata would refuse the whole object.
+_generated_remedy := {"help": "add a kustomization.yaml with buildMetadata: [originAnnotations]; no Pod restarts"} if {
+	name := "kustomizations.kustomize.toolkit.fluxcd.io"
+	some crd in cluster.named("apiextensions.k8s.io", "CustomResourceDefinition", "", name)
 	not _accepts_build_metadata(crd)
 } else := {
 	"help": "set spec.buildMetadata: [originAnnotations], which needs kustomize-controller 1.9.0; no Pod restarts",
 	"fix": {"op": "append", "path": ["spec", "buildMetadata"], "value": _option},
 }
 
-_accepts_build_metadata(crd) if crd.manifest.spec.versions[_].schema.openAPIV3Schema.properties.spec.properties.buildMetadata
+_accepts_build_metadata(crd) if {
+	some version in crd.manifest.spec.versions
+	version.schema.openAPIV3Schema.properties.spec.properties.buildMetadata
+}
 
 # The kustomizations that ask for the annotation in vain.
 _asking(part) := [{"object": k.id, "path": [kustomize.key(k, "buildMetadata"), i], "message": "has no effect here"} |

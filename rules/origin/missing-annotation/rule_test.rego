@@ -85,7 +85,7 @@ _flux(spec, unit) := object.union(unit, {
 })
 
 _reports(unit, options) := found if {
-	units := [object.union({"name": "app", "objects": [_plain]}, unit)]
-	given := kprov.input({"units": units, "options": {"origin/missing-annotation": options}})
+	listed := [object.union({"name": "app", "objects": [_plain]}, unit)]
+	given := kprov.input({"units": listed, "options": {"origin/missing-annotation": options}})
 	found := sort(rule.report) with input as given
 }

@@ -4,15 +4,20 @@
 #   severity: error
 package kprov.rules.origin["unknown-build-option"]
 
+import data.kprov.lib.cluster
 import data.kprov.lib.kustomize
 import data.kprov.lib.value
 
-report contains _unknown(k, [kustomize.key(k, "buildMetadata")], "kustomize will silently ignore")[_] if {
-	some k in kustomize.all_of(input.units[_].parts[_])
+report contains found if {
+	some unit in input.units
+	some part in unit.parts
+	some k in kustomize.all_of(part)
+	some found in _unknown(k, [kustomize.key(k, "buildMetadata")], "kustomize will silently ignore")
 }
 
-report contains _unknown(input.objects[id], ["spec", "buildMetadata"], "the API server will refuse")[_] if {
-	some id in input.index.kind["kustomize.toolkit.fluxcd.io"].Kustomization
+report contains found if {
+	some o in cluster.of_kind("kustomize.toolkit.fluxcd.io", "Kustomization")
+	some found in _unknown(o, ["spec", "buildMetadata"], "the API server will refuse")
 }
 
 _unknown(o, path, outcome) := [object.union(found, _remedy(entry, entries)) |

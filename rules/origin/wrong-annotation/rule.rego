@@ -9,20 +9,23 @@ import data.kprov.lib.kustomize
 import data.kprov.lib.value
 
 report contains {
-	"object": id,
+	"object": o.id,
 	"path": _path,
-	"message": sprintf("this overwrites the %s that kustomize recorded, so it will name the wrong file", [kustomize.origin_key]),
-	"label": sprintf("replaces the true origin of %s", [value.describe(input.objects[id])]),
-	"help": "leave this key to buildMetadata: [originAnnotations], and patch annotations one key at a time; Pods restart only if their template had the key too",
+	"message": sprintf("%s will name the wrong file: this overwrites what kustomize recorded", [kustomize.origin_key]),
+	"label": sprintf("replaces the true origin of %s", [value.describe(o)]),
+	"help": "stop setting this key, and leave it to kustomize; Pods restart only if their template had it too",
 } if {
-	some id in input.units[_].parts[_].origin_overwritten
+	some unit in input.units
+	some part in unit.parts
+	some id in part.origin_overwritten
+	o := input.objects[id]
 }
 
 report contains {
 	"object": o.id,
 	"path": _path,
-	"message": sprintf("tools cannot read this %s: it is not a string that holds a YAML map with path or configuredIn", [kustomize.origin_key]),
-	"label": "names no source",
+	"message": sprintf("tools cannot read this %s", [kustomize.origin_key]),
+	"label": "not a string that holds a YAML map with path or configuredIn",
 	"help": "write the value as \"path: FILE\", or remove the annotation; no Pod restarts",
 } if {
 	some o in cluster.annotated(kustomize.origin_key)
@@ -34,7 +37,7 @@ report contains {
 
 _path := ["metadata", "annotations", kustomize.origin_key]
 
-_plain := {id | some part in input.units[_].parts; part.renderer == "plain"; some id in part.objects}
+_plain := {id | some unit in input.units; some part in unit.parts; part.renderer == "plain"; some id in part.objects}
 
 _names_a_source(origin) if {
 	is_string(origin)

@@ -1,0 +1,52 @@
+package policy
+
+import (
+	"testing"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+const widgetEntry = "- group: example.com\n  kinds: [Widget]\n  child: Pod\n  labels: [spec, podLabels]\n"
+
+func TestUsersEntryTeachesABuiltinRule(t *testing.T) {
+	cluster := clusterOf(t, "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, labels: {team: a}}\n")
+	for _, name := range []string{"policy/labels.yaml", "policy/labels/widgets.yml"} {
+		reports := evaluate(t, compile(t, nil, Source{name, []byte(widgetEntry)}), cluster)
+		if got := reportsOf("labels/not-propagated", reports); len(got) != 1 || got[0].Help != "add team to spec.podLabels" {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestFaultyCatalogueIsAnErrorAtItsLine(t *testing.T) {
+	for _, test := range []struct{ name, text, want string }{
+		{"lables.yaml", widgetEntry, `lables.yaml:1: there is no catalogue "lables"; did you mean "labels"?`},
+		{"labels.yaml", widgetEntry + "  optionl: true", `labels.yaml:5: unknown key "optionl"; did you mean "optional"?`},
+		{"labels.yaml", widgetEntry + "  each: spec.pools", "labels.yaml:5: each must be of type array"},
+		{"labels.yaml", widgetEntry + "- group: example.com", `labels.yaml:5: the entry lacks "child"`},
+		{"labels.yaml", widgetEntry + "- Widget", "labels.yaml:5: a catalogue entry is a mapping"},
+		{"labels.yaml", widgetEntry + "  child: Secret", "labels.yaml:5: "},
+		{"labels.yaml", "group: example.com", "labels.yaml:1: a catalogue file is a list"},
+	} {
+		_, err := Load([]Source{{test.name, []byte(test.text)}}, model.DefaultLimits())
+		wantError(t, err, test.want)
+	}
+}
+
+func TestBuiltinEntriesCiteASource(t *testing.T) {
+	all, err := builtinSources()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range filter(all, Source.isCatalogue) {
+		entries, err := readEntries(file, model.DefaultLimits())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range entries {
+			if !e.fields.Has("source") {
+				t.Errorf("%s cites no source", e.at.Position())
+			}
+		}
+	}
+}
