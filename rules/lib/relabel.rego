@@ -53,7 +53,7 @@ _injected(unit_name) := {key |
 	)
 	some key, _ in pairs
 } | {key |
-	spec := input.units[input.index.unit[unit_name]].declared_by.manifest.spec
+	spec := value.mapping(input.units[input.index.unit[unit_name]].declared_by.manifest, ["spec"])
 	some source in array.concat([s | s := spec.source], value.list(spec, ["sources"]))
 	some key, _ in source.kustomize.commonLabels
 }

@@ -96,14 +96,17 @@ func collect[Given, Result any](ctx context.Context, run *evaluation, q query, c
 
 func (run *evaluation) members(ctx context.Context, q query) ([]any, error) {
 	var results rego.ResultSet
-	err := withinLimits(ctx, run.limits, func(ctx context.Context) (err error) {
+	evaluate := task(func(ctx context.Context) (err error) {
 		cancel := topdown.NewCancel()
 		defer context.AfterFunc(ctx, cancel.Cancel)()
 		results, err = q.prepared.Eval(ctx, rego.EvalParsedInput(run.input()), rego.EvalVirtualCache(run.cache),
 			rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()), rego.EvalSortSets(true))
 		return err
 	})
-	if err != nil || len(results) == 0 {
+	if q.rule.isCustom() {
+		evaluate = evaluate.detached
+	}
+	if err := withinLimits(ctx, run.limits, evaluate); err != nil || len(results) == 0 {
 		return nil, err
 	}
 	members, isSet := results[0].Expressions[0].Value.([]any)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -15,20 +16,38 @@ import (
 // watchInterval is longer than most evaluations, which therefore never pay for a watcher.
 const watchInterval = 10 * time.Millisecond
 
-// withinLimits runs evaluate with a context that ends when it takes too long or too much memory.
-func withinLimits(parent context.Context, limits model.Limits, evaluate func(context.Context) error) (err error) {
+// task is some Rego to evaluate until its context ends.
+type task func(context.Context) error
+
+// withinLimits runs the task with a context that ends when it takes too long or too much memory.
+func withinLimits(parent context.Context, limits model.Limits, evaluate task) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	defer time.AfterFunc(watchInterval, func() { stop(watch(ctx, limits)) }).Stop()
+	err := evaluate.safely(ctx)
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (t task) safely(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the Rego evaluator crashed: %v", cause)
 		}
 	}()
-	if err = evaluate(ctx); ctx.Err() != nil {
-		return context.Cause(ctx)
+	return t(ctx)
+}
+
+// detached returns when the context ends, even from inside a builtin that cannot be interrupted.
+// The task is then left running, so this suits only a failure that ends the process.
+func (t task) detached(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() { done <- t.safely(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return err
 }
 
 // watch returns the limit that was passed, or nil once ctx ends. Rego shares the process's heap,

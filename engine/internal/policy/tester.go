@@ -3,11 +3,11 @@ package policy
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/tester"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
@@ -40,23 +40,24 @@ func (p *Policy) Test(ctx context.Context) ([]TestResult, error) {
 		CapturePrintOutput(true).
 		SetTimeout(p.limits.TemplateTime)
 	var results []TestResult
+	run := task(func(ctx context.Context) error {
+		outcomes, err := runner.RunTests(ctx, nil)
+		if err != nil {
+			return regoError(err)
+		}
+		for outcome := range outcomes {
+			results = append(results, testResult(outcome))
+		}
+		return nil
+	})
 	// The runner times each test itself.
 	untimed := p.limits
-	untimed.TemplateTime = 1<<63 - 1
-	err = withinLimits(ctx, untimed, func(ctx context.Context) error {
-		return storage.Txn(ctx, p.catalogues, storage.TransactionParams{}, func(txn storage.Transaction) error {
-			outcomes, err := runner.RunTests(ctx, txn)
-			if err != nil {
-				return regoError(err)
-			}
-			for outcome := range outcomes {
-				results = append(results, testResult(outcome))
-			}
-			return nil
-		})
-	})
+	untimed.TemplateTime = math.MaxInt64
+	if err := withinLimits(ctx, untimed, run.detached); err != nil {
+		return nil, err
+	}
 	slices.SortFunc(results, func(a, b TestResult) int { return a.Position.Compare(b.Position) })
-	return results, err
+	return results, nil
 }
 
 func testResult(outcome *tester.Result) TestResult {
