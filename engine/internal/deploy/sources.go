@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
@@ -39,6 +40,8 @@ type Sources struct {
 	remotes    []string
 	// prefix leads from the Git top level to the root.
 	prefix string
+	// declaring returns the files that may declare a source.
+	declaring func() []*source.File
 	// anyIsRemote reports whether some deployer names one of the Git remotes.
 	anyIsRemote func() bool
 }
@@ -46,7 +49,7 @@ type Sources struct {
 // NewSources takes the config's sources, the Git remotes, the root's path below the Git top level,
 // and a way to get the files that may declare a source.
 func NewSources(repo source.Tree, configured map[string]string, remotes []string, prefix string, declaring func() []*source.File) *Sources {
-	sources := &Sources{repo: repo, configured: map[string]string{}, prefix: prefix}
+	sources := &Sources{repo: repo, configured: map[string]string{}, prefix: prefix, declaring: declaring}
 	for _, key := range slices.Sorted(maps.Keys(configured)) {
 		sources.configured[canonical(key)] = configured[key]
 	}
@@ -78,6 +81,23 @@ func (s *Sources) namesRemote(file *source.File) bool {
 	return slices.ContainsFunc(urlField.FindAllStringSubmatch(file.Text(), -1), func(match []string) bool {
 		return s.isRemote(match[1])
 	})
+}
+
+// DeclaredAnywhere looks through the whole repository for a source that its cluster lacks, as
+// happens where a bootstrap script applies it.
+func (s *Sources) DeclaredAnywhere(kind model.GroupKind, name string) *model.Object {
+	for _, file := range s.declaring() {
+		if !strings.Contains(file.Text(), kind.Group) || !strings.Contains(file.Text(), name) {
+			continue
+		}
+		objects, _ := render.Objects(file)
+		for _, object := range objects {
+			if object.Manifest.GroupKind() == kind && object.Manifest.Name() == name {
+				return object
+			}
+		}
+	}
+	return nil
 }
 
 // Configured returns the directory that the config gives for a source.

@@ -1,0 +1,130 @@
+package flux
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+var artifactGenerator = model.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+
+type generatorSpec struct {
+	Sources   []struct{ Alias string }
+	Artifacts []struct {
+		Name string
+		Copy []copyStep
+	}
+}
+
+type copyStep struct {
+	From, To string
+	Exclude  []string
+	Strategy string
+}
+
+// artifact puts together the ExternalArtifact that the reference names, as its generator would.
+func (r sourceRef) artifact() (*source.Virtual, *model.Problem) {
+	for _, generator := range r.scope.All(artifactGenerator) {
+		var spec generatorSpec
+		elsewhere := generator.Namespace != "" && r.namespace != "" && generator.Namespace != r.namespace
+		if elsewhere || generator.Manifest.Decode(&spec, "spec") != nil {
+			continue
+		}
+		for _, artifact := range spec.Artifacts {
+			if artifact.Name == r.name {
+				return r.assemble(generator, spec, artifact.Copy)
+			}
+		}
+	}
+	return nil, r.elsewhere("the content")
+}
+
+func (r sourceRef) assemble(generator *model.Object, spec generatorSpec, steps []copyStep) (*source.Virtual, *model.Problem) {
+	artifact := source.NewVirtual()
+	for _, step := range steps {
+		alias, pattern, _ := strings.Cut(strings.TrimPrefix(step.From, "@"), "/")
+		index := slices.IndexFunc(spec.Sources, func(s struct{ Alias string }) bool { return s.Alias == alias })
+		from := resolve(r.scope, r.deployer, generator, generator.Manifest.Map("spec", "sources", index))
+		if index < 0 || from.kind == "ExternalArtifact" || step.Strategy == "Extract" {
+			return nil, r.elsewhere("the copy of " + step.From)
+		}
+		base, glob := doublestar.SplitPattern(cmp.Or(pattern, "**"))
+		if !strings.ContainsAny(glob, "*?[{") {
+			base, glob = pattern, ""
+		}
+		location, problem := from.locate(base)
+		if problem != nil {
+			return nil, problem
+		}
+		r.copyInto(artifact, location, glob, step)
+	}
+	return artifact, nil
+}
+
+// copyInto works like cp: a glob's matches keep their paths below its fixed part, a directory
+// becomes a subdirectory, and a file is renamed unless the destination ends in a slash.
+func (r sourceRef) copyInto(artifact *source.Virtual, from deploy.Location, glob string, step copyStep) {
+	destination := strings.TrimPrefix(step.To, "@artifact")
+	names := source.Walk(from.Tree, from.Dir, nil)
+	if len(names) == 0 {
+		names = []string{from.Dir}
+	}
+	for _, name := range names {
+		relative := source.Relative(name, from.Dir)
+		to := path.Join(destination, relative)
+		if glob == "" && (name != from.Dir || strings.HasSuffix(destination, "/")) {
+			to = path.Join(destination, path.Base(from.Dir), relative)
+		}
+		excludes := func(pattern string) bool {
+			return matches(pattern, relative) || matches(pattern, source.Relative(name, from.Top)) || matches(pattern, path.Base(name))
+		}
+		if glob != "" && !matches(glob, relative) || slices.ContainsFunc(step.Exclude, excludes) {
+			continue
+		}
+		earlier, err := artifact.Open(strings.TrimPrefix(to, "/"))
+		artifact.Copy(to, from.Tree, name)
+		if later, laterErr := from.Tree.Open(name); step.Strategy == "Merge" && err == nil && laterErr == nil {
+			artifact.Add(to, r.merged(earlier, later))
+		}
+	}
+}
+
+func matches(pattern, name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
+
+// merged joins two values files as Helm would.
+func (r sourceRef) merged(earlier, later *source.File) *source.File {
+	var values map[string]any
+	for _, file := range []*source.File{earlier, later} {
+		documents, err := file.Documents()
+		if err != nil {
+			return file
+		}
+		for _, document := range documents {
+			values = mergeValues(values, document.Manifest())
+		}
+	}
+	file := source.NewEmbedded([]byte(asText(values)), r.scope.Limits, later.Start().Locate)
+	file.Path = later.Path
+	return file
+}
+
+func mergeValues(earlier, later map[string]any) map[string]any {
+	merged := map[string]any{}
+	maps.Copy(merged, earlier)
+	for key, value := range later {
+		below, wasMapping := merged[key].(map[string]any)
+		if mapping, isMapping := value.(map[string]any); isMapping && wasMapping {
+			value = mergeValues(below, mapping)
+		}
+		merged[key] = value
+	}
+	return merged
+}

@@ -1,0 +1,159 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/helm"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/kustomize"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+func planHelmRelease(scope *deploy.Scope, declared *model.Object) []deploy.Target {
+	spec := declared.Manifest.Map("spec")
+	target := deploy.Target{
+		Deployer:    model.Helm,
+		Destination: destination(declared),
+		Namespace:   cmp.Or(spec.Text("targetNamespace"), declared.Namespace),
+	}
+	chart, location, problem := findChart(scope, declared)
+	if problem != nil {
+		target.Recipe = render.Unrenderable{Problem: *problem}
+		return []deploy.Target{target}
+	}
+	plan := releasePlan{scope: scope, declared: declared, Release: &helm.Release{
+		Tree:        location.Tree,
+		Dir:         location.Dir,
+		Name:        cmp.Or(spec.Text("releaseName"), strings.TrimPrefix(spec.Text("targetNamespace")+"-"+declared.Manifest.Name(), "-")),
+		Namespace:   target.Namespace,
+		SkipCRDs:    spec.Text("install", "crds") == "Skip" || spec.Get("install", "skipCRDs") == true,
+		SkipHooks:   spec.Get("install", "disableHooks") == true && spec.Get("upgrade", "disableHooks") == true,
+		SkipTests:   spec.Get("test", "enable") != true,
+		KubeVersion: scope.Versions.Kubernetes,
+	}}
+	plan.addValuesFiles(chart, location)
+	plan.addValues()
+	target.Path = repositoryPath(location, plan.Release)
+	target.Recipe = render.Then{Recipe: plan.Release, Step: plan.postRender}
+	return []deploy.Target{target}
+}
+
+// findChart returns the spec that names the chart, which is empty for an artifact that is one, and
+// where the chart lies.
+func findChart(scope *deploy.Scope, declared *model.Object) (model.Manifest, deploy.Location, *model.Problem) {
+	chart := declared.Manifest.Map("spec", "chart", "spec")
+	reference := chart.Map("sourceRef")
+	if chart == nil {
+		reference = declared.Manifest.Map("spec", "chartRef")
+	}
+	from := resolve(scope, declared, declared, reference)
+	if from.kind == "HelmChart" && from.object != nil {
+		chart = from.object.Manifest.Map("spec")
+		from = resolve(scope, declared, from.object, chart.Map("sourceRef"))
+	}
+	what := strings.TrimSpace("the chart " + chart.Text("chart"))
+	if slices.Contains([]string{"HelmRepository", "HelmChart", "OCIRepository"}, from.kind) && !from.isConfigured() {
+		return nil, deploy.Location{}, from.elsewhere(what)
+	}
+	// The config may name the chart's own directory, or the one that holds a repository's charts.
+	if from.isConfigured() {
+		if location, problem := from.locate("."); problem == nil && helm.IsChart(location.Tree, location.Dir) {
+			return chart, location, nil
+		}
+	}
+	location, problem := from.locate(chart.Text("chart"))
+	if problem == nil && !helm.IsChart(location.Tree, location.Dir) {
+		problem = &model.Problem{Message: fmt.Sprintf("%s is not a directory with a Chart.yaml, so it was not checked", location.Dir)}
+	}
+	return chart, location, problem
+}
+
+// releasePlan gathers a HelmRelease's values, and what could not be had of them.
+type releasePlan struct {
+	*helm.Release
+	scope    *deploy.Scope
+	declared *model.Object
+	problems []model.Problem
+}
+
+func (p *releasePlan) addValuesFiles(chart model.Manifest, location deploy.Location) {
+	for i := range chart.List("valuesFiles") {
+		name := chart.Text("valuesFiles", i)
+		file, err := location.Tree.Open(location.FromTop(name))
+		if err != nil && chart["ignoreMissingValuesFiles"] != true {
+			p.Guessed = true
+			p.problems = append(p.problems, source.ReadProblem(model.Ref{}, "the values file "+name, err))
+		} else if err == nil {
+			p.Values, p.ReplaceDefaults = append(p.Values, helm.Values{File: file}), true
+		}
+	}
+}
+
+// addValues adds valuesFrom, then values, then the entries with a targetPath, which win over both.
+func (p *releasePlan) addValues() {
+	spec := p.declared.Manifest.Map("spec")
+	var targeted []helm.Values
+	for i := range spec.List("valuesFrom") {
+		reference := spec.Map("valuesFrom", i)
+		switch file := p.referredValues(reference); {
+		case file == nil:
+		case reference.Text("targetPath") != "":
+			targeted = append(targeted, helm.Values{Set: reference.Text("targetPath") + "=" + file.Text()})
+		default:
+			p.Values = append(p.Values, helm.Values{File: file})
+		}
+	}
+	if inline := spec.Map("values"); inline != nil {
+		p.Values = append(p.Values, helm.Values{Inline: inline})
+		p.Guessed = p.Guessed || strings.Contains(asText(inline), "${") || strings.Contains(asText(inline), `"ENC[`)
+	}
+	p.Values = append(p.Values, targeted...)
+}
+
+func (p *releasePlan) referredValues(reference model.Manifest) *source.File {
+	kind, name := reference.Text("kind"), reference.Text("name")
+	key := cmp.Or(reference.Text("valuesKey"), "values.yaml")
+	if holder := p.scope.Find(model.GroupKind{Kind: kind}, p.declared.Namespace, name); holder != nil {
+		entries, _ := p.scope.Data(holder)
+		if index := slices.IndexFunc(entries, func(entry source.Named) bool { return entry.Name == key }); index >= 0 {
+			text := entries[index].Text()
+			p.Guessed = p.Guessed || strings.Contains(text, "${") || strings.Contains(text, "ENC[")
+			if strings.HasPrefix(text, "ENC[") {
+				return nil
+			}
+			return entries[index].File
+		}
+	}
+	if reference["optional"] != true {
+		p.Guessed = true
+		p.problems = append(p.problems, model.Problem{
+			Message: fmt.Sprintf("%s of %s %s is not in Git, so the chart was checked without those values", key, kind, name),
+		})
+	}
+	return nil
+}
+
+func (p *releasePlan) postRender(ctx context.Context, env *render.Env, output render.Output) render.Output {
+	output.Problems = slices.Concat(p.problems, output.Problems)
+	for i := range p.declared.Manifest.List("spec", "postRenderers") {
+		if len(output.Objects()) == 0 {
+			break
+		}
+		at := model.Path{"spec", "postRenderers", i, "kustomize"}
+		edit := func(root *model.Object) *model.Object { return withPatchesAndImages(root, p.declared, at) }
+		patched := p.scope.Kustomize.PostRender(ctx, env, output.Objects(), p.declared.Field(at...), kustomize.Options{Edit: edit})
+		output.Parts = []model.Part{{Renderer: model.HelmRenderer, Objects: patched.Objects()}}
+		for _, problem := range patched.Problems {
+			// A patch may aim at what a missing dependency or missing values would have rendered.
+			problem.Failed = problem.Failed && len(output.Problems) == 0
+			output.Problems = append(output.Problems, problem)
+		}
+	}
+	return mapObjects(output, func(object *model.Object) *model.Object { return withCommonMetadata(p.declared, object) })
+}

@@ -1,0 +1,155 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// Build is the recipe of one kustomization, with everything below it.
+type Build struct {
+	planner *Planner
+	options Options
+	root    *layer
+	// layers holds each layer once, the root first.
+	layers []*layer
+	// namespaces holds the nearest namespace at or above each layer, which charts inherit.
+	namespaces map[*layer]string
+	problems   []model.Problem
+}
+
+func (p *Planner) build(root *layer, options Options) *Build {
+	build := &Build{planner: p, options: options, root: root, namespaces: map[*layer]string{}}
+	if reads := build.visit(root, nil, map[*layer]int{}); reads > p.limits.Reads {
+		build.problems = append(build.problems, model.Problem{
+			Failed:  true,
+			At:      root.start(),
+			Message: fmt.Sprintf("the build passes the reads limit of %d files, since kustomize reads a base again for each way to it", p.limits.Reads),
+			Help:    "if it really needs more, raise limits.reads in the config",
+		})
+	}
+	return build
+}
+
+// visit collects the layers from one down, and returns how many files kustomize reads for it.
+func (b *Build) visit(current *layer, above []*layer, reads map[*layer]int) int {
+	if known, seen := reads[current]; seen {
+		return known
+	}
+	b.layers = append(b.layers, current)
+	b.problems = append(b.problems, current.problems...)
+	if current.config != nil {
+		b.namespaces[current] = text(current.config.Manifest, nil, "namespace")
+	}
+	if len(above) > 0 {
+		b.namespaces[current] = cmp.Or(b.namespaces[current], b.namespaces[above[len(above)-1]])
+	}
+	above = append(above, current)
+	count := 1 + len(current.entries)
+	for _, entry := range current.entries {
+		if entry.dir == "" {
+			continue
+		}
+		if problem, closes := cycle(entry, above); closes {
+			b.problems = append(b.problems, problem)
+			continue
+		}
+		count = min(count+b.visit(b.below(current, entry), above, reads), b.planner.limits.Reads+1)
+	}
+	reads[current] = count
+	return count
+}
+
+func (b *Build) below(holder *layer, entry entry) *layer { return b.planner.layer(holder.tree, entry.dir) }
+
+// cycle applies kustomize's own test, which also refuses a directory above one that is being built.
+func cycle(entry entry, above []*layer) (model.Problem, bool) {
+	index := slices.IndexFunc(above, func(l *layer) bool { return source.Within(l.dir, entry.dir) })
+	if index < 0 {
+		return model.Problem{}, false
+	}
+	problem := model.Problem{Failed: true, At: entry.at, Message: "this entry closes a cycle: " + entry.dir + " includes itself"}
+	if above[index].dir != entry.dir {
+		problem.Message = fmt.Sprintf("kustomize takes this entry for a cycle, because %s lies inside %s", above[index].dir, entry.dir)
+		problem.Help = "move the base into a directory beside the overlay"
+	}
+	return problem, true
+}
+
+// Inputs implements render.Recipe.
+func (b *Build) Inputs() []*source.File {
+	var files []*source.File
+	for _, layer := range b.layers {
+		files = append(files, layer.files()...)
+	}
+	return files
+}
+
+// Render implements render.Recipe.
+func (b *Build) Render(ctx context.Context, env *render.Env) render.Output {
+	problems := slices.Concat(b.problems, b.vetInputs())
+	if b.root.config == nil || anyFailed(problems) {
+		return render.Output{Problems: problems}
+	}
+	attempt := b.newDraft(env)
+	if problems = append(problems, attempt.inflate(ctx)...); anyFailed(problems) {
+		return render.Output{Problems: problems}
+	}
+
+	manifests, err := attempt.run(ctx, nil)
+	for len(problems) > 0 && err != nil && attempt.dropOrphan(err) {
+		manifests, err = attempt.run(ctx, nil)
+	}
+	output := render.Output{Problems: problems}
+	if len(problems) > 0 {
+		problems[0].Related = slices.Concat(problems[0].Related, attempt.orphans)
+	}
+	if err == nil {
+		output.Parts = []model.Part{attempt.part(ctx, manifests)}
+		return output
+	}
+	failure, certain := attempt.diagnose(ctx, err)
+	if certain || len(problems) == 0 {
+		output.Problems = append(problems, failure)
+		return output
+	}
+	if !failure.At.IsZero() {
+		problems[0].Related = append(problems[0].Related, model.Party{
+			At: failure.At, Message: "does not build without it, so only its bases were checked",
+		})
+	}
+	output.Add(b.highestBases(ctx, env))
+	return output
+}
+
+func anyFailed(problems []model.Problem) bool {
+	return slices.ContainsFunc(problems, func(problem model.Problem) bool { return problem.Failed })
+}
+
+// highestBases renders what lies below an overlay that needs its remote parts. The bases' own
+// problems are among the overlay's already, unless they fail by themselves.
+func (b *Build) highestBases(ctx context.Context, env *render.Env) render.Output {
+	var output render.Output
+	for _, entry := range b.root.entries {
+		if entry.role != resourceRole || entry.dir == "" {
+			continue
+		}
+		base := b.planner.Plan(b.root.tree, entry.dir, Options{KubeVersion: b.options.KubeVersion}).Render(ctx, env)
+		for _, part := range base.Parts {
+			output.Parts = append(output.Parts, model.Part{
+				Renderer: part.Renderer, Objects: part.Objects, Kustomization: b.root.written, Fallback: true,
+			})
+		}
+		for _, problem := range base.Problems {
+			if problem.Failed {
+				output.Problems = append(output.Problems, problem)
+			}
+		}
+	}
+	return output
+}

@@ -1,0 +1,123 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/helm"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// chart is a local chart that a kustomization inflates. kustomize would run the helm program, so
+// the entry is taken out, and the chart's objects are given to the build as one more resource.
+type chart struct {
+	at      model.Ref
+	release *helm.Release
+}
+
+// addChart reads a helmCharts item, or a whole HelmChartInflationGenerator config.
+func (s scanner) addChart(holder *model.Object, field model.Path, item itemKey) {
+	setting := func(key string) string { return text(holder.Manifest, field, key) }
+	nameField, _ := first(holder.Manifest, field, "name")
+	at := holder.Field(nameField...)
+
+	home := cmp.Or(setting("chartHome"), text(holder.Manifest, nil, "helmGlobals.chartHome"), "charts")
+	if setting("repo") != "" && setting("version") != "" {
+		home = path.Join(home, setting("name")+"-"+setting("version"))
+	}
+	spelled := path.Join(home, setting("name"))
+	dir, err := s.tree.Stat(path.Join(s.dir, spelled))
+	switch {
+	case err != nil && setting("repo") != "":
+		s.skip(item, model.Problem{
+			At:      at,
+			Message: fmt.Sprintf("the chart %s comes from %s, so it was not checked", setting("name"), withoutCredentials(setting("repo"))),
+			Help:    "the rest was; to check this too, commit the chart as " + spelled,
+		})
+	case err != nil:
+		s.skip(item, source.ReadProblem(at, "the chart "+spelled, err))
+	default:
+		s.skipped = append(s.skipped, item)
+		s.charts = append(s.charts, chart{at, s.release(holder, field, item, dir.Target)})
+	}
+}
+
+func (s scanner) release(holder *model.Object, field model.Path, item itemKey, dir string) *helm.Release {
+	config := holder.Manifest
+	release := &helm.Release{
+		Tree:        s.tree,
+		Dir:         dir,
+		Name:        cmp.Or(text(config, field, "releaseName"), "release-name"),
+		Namespace:   text(config, field, "namespace"),
+		SkipCRDs:    !isSet(config, field, "includeCRDs"),
+		SkipHooks:   isSet(config, field, "skipHooks"),
+		SkipTests:   isSet(config, field, "skipTests"),
+		KubeVersion: text(config, field, "kubeVersion"),
+	}
+	for _, version := range fields(config, field, "apiVersions.*") {
+		release.APIVersions = append(release.APIVersions, fmt.Sprint(version))
+	}
+	files := func(pattern string) (values []helm.Values) {
+		for at, name := range fields(config, field, pattern) {
+			found, ok := s.follow(dataRole, reference{holder, at, item, fmt.Sprint(name)})
+			if release.Guessed = release.Guessed || !ok; ok {
+				values = append(values, helm.Values{File: found.file})
+			}
+		}
+		return values
+	}
+	release.Values = files("valuesFile")
+	if at, _ := first(config, field, "valuesInline"); at != nil {
+		inline := []helm.Values{{Inline: config.Map(at...)}}
+		switch text(config, field, "valuesMerge") {
+		case "replace":
+			release.Values = inline
+		case "merge":
+			release.Values = append(inline, s.orDefaults(release.Values, dir)...)
+		default:
+			release.Values = append(release.Values, inline...)
+		}
+	}
+	release.Values = append(release.Values, files("additionalValuesFiles.*")...)
+	return release
+}
+
+// orDefaults returns the chart's own values where no valuesFile is given, as kustomize does.
+func (s scanner) orDefaults(values []helm.Values, dir string) []helm.Values {
+	if defaults, err := s.tree.Open(path.Join(dir, "values.yaml")); err == nil && len(values) == 0 {
+		return []helm.Values{{File: defaults}}
+	}
+	return values
+}
+
+// inflate renders the charts of every layer.
+func (d *draft) inflate(ctx context.Context) []model.Problem {
+	var problems []model.Problem
+	for _, layer := range d.layers {
+		for i, chart := range layer.charts {
+			release := *chart.release
+			release.KubeVersion = cmp.Or(release.KubeVersion, d.options.KubeVersion)
+			release.Namespace = cmp.Or(release.Namespace, d.namespaces[layer])
+			output := release.Render(ctx, d.env)
+			stream, err := blame.Stream(output.Objects(), d.env.Limits)
+			if err != nil {
+				output = render.Output{Problems: []model.Problem{{Failed: true, Message: err.Error()}}}
+			} else {
+				name := path.Join(layer.dir, fmt.Sprintf("%s-%d.chart.yaml", path.Base(release.Dir), i))
+				d.inflated[layer] = append(d.inflated[layer], source.Named{Name: name, File: stream})
+			}
+			for _, problem := range output.Problems {
+				if problem.At.IsZero() {
+					problem.At = chart.at
+				}
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,151 @@
+package kustomize
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/secret"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+const maxCauseLength = 400
+
+var (
+	// layerPrefix is how kustomize says which layer the rest of a message is about.
+	layerPrefix  = regexp.MustCompile(`(?:recursed accumulation of|couldn't make target for) path '([^']*)': `)
+	fileMention  = regexp.MustCompile(`resources from '([^']*)': `)
+	wrapping     = regexp.MustCompile(`accumulating (resources|components): |accumulation err='|accumulateDirectory: "|accumulating resources from '[^']*': |': must build at directory.*$`)
+	unknownField = regexp.MustCompile(`unknown field "([^"]*)"`)
+	unescaper    = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\\`, `\`)
+)
+
+// failingLayer returns the deepest layer that an error names, and what it says of that layer.
+func (d *draft) failingLayer(message string) (*layer, string) {
+	// Each Component on the way quotes the message once more.
+	for strings.Contains(message, `\"`) {
+		message = unescaper.Replace(message)
+	}
+	message = unmounted(message)
+	matches := layerPrefix.FindAllStringSubmatchIndex(message, -1)
+	if len(matches) == 0 {
+		return d.root, message
+	}
+	last := matches[len(matches)-1]
+	dir, cause := message[last[2]:last[3]], message[last[1]:]
+	if strings.Contains(message[:last[0]], `accumulateDirectory: "`) {
+		cause = strings.TrimSuffix(cause, `"`)
+	}
+	if index := slices.IndexFunc(d.layers, func(l *layer) bool { return l.dir == dir }); index >= 0 {
+		return d.layers[index], cause
+	}
+	return d.root, cause
+}
+
+// diagnose turns a build's error into a problem at the best line. certain means that the build
+// would fail even with its remote parts.
+func (d *draft) diagnose(ctx context.Context, err error) (problem model.Problem, certain bool) {
+	for _, file := range d.yamlInputs() {
+		if _, syntaxError := file.Documents(); syntaxError != nil {
+			return render.SyntaxProblem(file, syntaxError), true
+		}
+	}
+	if problem, crashed := render.CrashProblem("kustomize", err); crashed {
+		problem.At, problem.Message = d.root.start(), d.scrub(problem.Message)
+		return problem, problem.Help != ""
+	}
+	failing, cause := d.failingLayer(d.scrub(err.Error()))
+	problem = model.Problem{Failed: true, At: failing.start(), Message: "kustomize cannot build this: " + tidy(cause)}
+	if field := unknownField.FindStringSubmatch(cause); field != nil && failing.config != nil {
+		if path := findKey(map[string]any(failing.config.Manifest), field[1]); path != nil {
+			problem.At, problem.Message = failing.config.Field(path...), "kustomize does not know the field "+field[1]
+			return problem, true
+		}
+	}
+	if mention := fileMention.FindStringSubmatch(cause); mention != nil && failing.written != nil {
+		for _, entry := range references(failing.config, nil, "resources.*") {
+			if entry.spelled == mention[1] {
+				problem.Related = append(problem.Related, model.Party{At: entry.at(), Message: "while reading this"})
+			}
+		}
+	}
+	if d.onlyEditsFail(ctx, failing) {
+		problem.At = model.Ref{}
+	}
+	return problem, false
+}
+
+// onlyEditsFail reports whether the fault lies in what a deployer adds to the root kustomization.
+func (d *draft) onlyEditsFail(ctx context.Context, failing *layer) bool {
+	if failing != d.root || d.root.written == nil || d.root.config == d.root.written {
+		return false
+	}
+	unedited := d.planner.Plan(d.root.tree, d.root.dir, Options{KubeVersion: d.options.KubeVersion})
+	return !anyFailed(unedited.Render(ctx, d.env).Problems)
+}
+
+// scrub must see a message before it is cut, or the start of a secret would survive.
+func (d *draft) scrub(message string) string {
+	var secrets secret.Scrubber
+	for _, layer := range d.layers {
+		for _, file := range layer.files() {
+			secrets.AddText(file.Path, file.Text())
+		}
+		if layer.config == nil {
+			continue
+		}
+		secrets.AddManifest(layer.config.Manifest)
+		for _, entry := range layer.entries {
+			if entry.role == dataRole && entry.at.Path.HasPrefix("secretGenerator") {
+				addLines(&secrets, entry.file)
+			}
+		}
+	}
+	return secrets.Scrub(message)
+}
+
+func addLines(secrets *secret.Scrubber, file *source.File) {
+	for _, line := range source.Lines(file.Text()) {
+		secrets.AddValue(line)
+		if _, value, found := strings.Cut(line, "="); found {
+			secrets.AddValue(value)
+		}
+	}
+}
+
+func tidy(cause string) string {
+	cause = strings.Join(strings.Fields(cause), " ")
+	characters := []rune(wrapping.ReplaceAllString(cause, ""))
+	if len(characters) > maxCauseLength {
+		return string(characters[:maxCauseLength]) + "..."
+	}
+	return string(characters)
+}
+
+// findKey returns the path of the shallowest key with a name, or nil. It does not enter mappings
+// whose keys are the user's own.
+func findKey(value any, name string) model.Path {
+	switch holder := value.(type) {
+	case []any:
+		for i, item := range holder {
+			if path := findKey(item, name); path != nil {
+				return model.Path{i}.Join(path...)
+			}
+		}
+	case map[string]any:
+		if _, found := holder[name]; found {
+			return model.Path{name}
+		}
+		for _, key := range sortedKeys(holder) {
+			if path := findKey(holder[key], name); path != nil && !slices.Contains(freeFormKeys, key) {
+				return model.Path{key}.Join(path...)
+			}
+		}
+	}
+	return nil
+}
+
+var freeFormKeys = []string{"commonLabels", "commonAnnotations", "pairs", "annotations", "valuesInline"}

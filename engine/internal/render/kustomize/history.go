@@ -1,0 +1,101 @@
+package kustomize
+
+import (
+	"fmt"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+// history is the origin of one built object: its source, then each instruction that may have
+// changed it, in order.
+type history struct {
+	rendered, marks model.Manifest
+	source          *model.Object
+	writers         []writer
+}
+
+// question asks a writer about one field of one object.
+type question struct {
+	*history
+	field model.Path
+	// value is what was rendered, if the field is present.
+	value   any
+	present bool
+	// names are all that the object has had so far, the latest last.
+	names []string
+	// earlier is the field's value before this writer, as far as that is known.
+	earlier any
+}
+
+// write is a writer's answer.
+type write struct {
+	at     model.Ref
+	action string
+	value  any
+	// guessed means that the match was worked out, not marked, so the value must bear it out.
+	guessed bool
+	adjusts bool
+	// text, if set, is the string that the line at brings with it.
+	text model.Ref
+}
+
+// writer says what one instruction does to a field, if anything.
+type writer func(asked *question) (write, bool)
+
+func ifMarked(mark string, next writer) writer {
+	return func(asked *question) (write, bool) {
+		if !asked.marks.Has(mark) {
+			return write{}, false
+		}
+		return next(asked)
+	}
+}
+
+// align translates the field into a document that was merged into the object.
+func (q *question) align(document model.Manifest) (model.Path, bool) {
+	return blame.Align(map[string]any(q.rendered), map[string]any(document), q.field)
+}
+
+// Trace implements model.Origin.
+func (h *history) Trace(field model.Path) []model.Step {
+	asked := &question{history: h, field: field, names: []string{h.source.Manifest.Name()}}
+	asked.value, asked.present = model.Lookup(map[string]any(h.rendered), field)
+	inSource, _ := asked.align(h.source.Manifest)
+	asked.earlier = h.source.Manifest.Get(inSource...)
+
+	var writes []write
+	for _, writer := range h.writers {
+		if found, writesField := writer(asked); writesField {
+			found.adjusts = found.adjusts || !asked.present
+			writes = append(writes, found)
+			if !found.adjusts {
+				asked.earlier = found.value
+			}
+		}
+	}
+	steps := h.source.Origin.Trace(inSource)
+	for _, found := range borneOut(writes, asked.value) {
+		step := blame.StepAt(found.at, found.action)
+		step.Adjusts = found.adjusts
+		if !found.text.IsZero() {
+			step.Inside = found.text.Locate
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// borneOut drops the last writes for as long as they are guesses that the rendered value refutes.
+func borneOut(writes []write, rendered any) []write {
+	for i := len(writes) - 1; i >= 0; i-- {
+		switch {
+		case writes[i].adjusts:
+		case writes[i].guessed && fmt.Sprint(writes[i].value) != fmt.Sprint(rendered):
+			writes = append(writes[:i], writes[i+1:]...)
+		default:
+			return writes
+		}
+	}
+	return writes
+}

@@ -1,0 +1,81 @@
+package kustomize
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+var lostPatchTarget = regexp.MustCompile(`failed to find unique target for patch ([^\s"]+)`)
+
+// orphanedItems says which items of a kustomization an error is about. The error's group, if it has
+// one, is the name of the item.
+var orphanedItems = []struct {
+	error *regexp.Regexp
+	lists []string
+}{
+	{regexp.MustCompile(`resource with name (\S+) does not match a config`), []string{"replicas.*"}},
+	{regexp.MustCompile(`Name:"([^"]*)".* does not exist; cannot merge or replace`), []string{"configMapGenerator.*", "secretGenerator.*"}},
+	{regexp.MustCompile(`nothing selected by`), []string{"replacements.*"}},
+	{regexp.MustCompile(`var '\{(\S+) .* cannot be mapped to a field`), []string{"vars.*"}},
+}
+
+// dropOrphan takes out the entry that an error shows to have lost its target, which must have been
+// in a part that was dropped. It reports whether there was one.
+func (d *draft) dropOrphan(err error) bool {
+	failing, cause := d.failingLayer(err.Error())
+	if failing.config == nil {
+		return false
+	}
+	if target := lostPatchTarget.FindStringSubmatch(cause); target != nil && strings.Contains(cause, "no matches for Id") {
+		return d.dropPatches(failing, resid.FromString(target[1]))
+	}
+	before := len(d.orphans)
+	for _, orphaned := range orphanedItems {
+		match := orphaned.error.FindStringSubmatch(cause)
+		if match == nil {
+			continue
+		}
+		// Variables are resolved after the last layer, so their errors name none.
+		for _, holder := range d.layers {
+			if holder == failing || orphaned.lists[0] == "vars.*" && holder.config != nil {
+				d.dropItems(holder, orphaned.lists, match[1:])
+			}
+		}
+	}
+	return len(d.orphans) > before
+}
+
+func (d *draft) dropItems(holder *layer, lists, names []string) {
+	for _, list := range lists {
+		for field := range fields(holder.config.Manifest, nil, list) {
+			named := len(names) == 0 || text(holder.config.Manifest, field, "name") == names[0]
+			if named && !slices.Contains(d.droppedItems[holder], itemOf(field)) {
+				d.droppedItems[holder] = append(d.droppedItems[holder], itemOf(field))
+				d.orphaned(holder.config.Field(field...))
+			}
+		}
+	}
+}
+
+func (d *draft) dropPatches(holder *layer, target resid.ResId) bool {
+	before := len(d.orphans)
+	for _, patch := range holder.patches {
+		for i, document := range patch.documents() {
+			manifest := document.Manifest()
+			if manifest.Kind() == target.Kind && manifest.Name() == target.Name && !slices.Contains(d.droppedPatches[patch], i) {
+				d.droppedPatches[patch] = append(d.droppedPatches[patch], i)
+				d.orphaned(patch.at())
+			}
+		}
+	}
+	return len(d.orphans) > before
+}
+
+func (d *draft) orphaned(at model.Ref) {
+	d.orphans = append(d.orphans, model.Party{At: at, Message: "not checked either: its target is not here"})
+}

@@ -1,0 +1,143 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// scanner fills a layer by following every field in which kustomize accepts a path or a URL.
+type scanner struct {
+	*layer
+	planner *Planner
+}
+
+// reference is a field that names a file.
+type reference struct {
+	holder *model.Object
+	field  model.Path
+	// item is what must go from the kustomization if the file cannot be had.
+	item    itemKey
+	spelled string
+}
+
+func (r reference) at() model.Ref { return r.holder.Field(r.field...) }
+
+// references lists the matching fields of the kustomization, or of a plugin's config that it holds at item.
+func references(holder *model.Object, item *itemKey, patterns ...string) []reference {
+	var found []reference
+	for _, pattern := range patterns {
+		for field, value := range fields(holder.Manifest, nil, pattern) {
+			spelled, isText := value.(string)
+			if !isText || spelled == "" {
+				continue
+			}
+			next := reference{holder: holder, field: field, item: itemOf(field), spelled: spelled}
+			if item != nil {
+				next.item = *item
+			}
+			found = append(found, next)
+		}
+	}
+	return found
+}
+
+func (s scanner) kustomization() {
+	s.followAll(resourceRole, references(s.config, nil, "resources.*", "bases.*"))
+	s.followAll(componentRole, references(s.config, nil, "components.*"))
+	s.followAll(configRole, references(s.config, nil, "crds.*", "configurations.*", "replacements.*.path"))
+	s.followAll(dataRole, references(s.config, nil, "openapi.path"))
+	s.generatorFiles(s.config, nil, "configMapGenerator.*.")
+	s.generatorFiles(s.config, nil, "secretGenerator.*.")
+	s.addPatches(references(s.config, nil, "patchesStrategicMerge.*", "patches.*.path", "patches.*.patch",
+		"patchesJson6902.*.path", "patchesJson6902.*.patch"))
+	for field := range fields(s.config.Manifest, nil, "helmCharts.*") {
+		s.addChart(s.config, field, itemOf(field))
+	}
+	for field := range fields(s.config.Manifest, nil, "helmChartInflationGenerator.*") {
+		s.skip(itemOf(field), model.Problem{
+			At:      s.config.Field(field...),
+			Message: "the chart of the deprecated helmChartInflationGenerator was not checked",
+			Help:    "list it under helmCharts",
+		})
+	}
+	for _, plugin := range references(s.config, nil, "generators.*", "transformers.*", "validators.*") {
+		s.addPlugin(plugin)
+	}
+}
+
+func (s scanner) generatorFiles(holder *model.Object, item *itemKey, prefix string) {
+	s.followAll(dataRole, references(holder, item, prefix+"envs.*", prefix+"env"))
+	for _, file := range references(holder, item, prefix+"files.*") {
+		if _, name, keyed := strings.Cut(file.spelled, "="); keyed {
+			file.spelled = name
+		}
+		s.follow(dataRole, file)
+	}
+}
+
+func (s scanner) followAll(role role, all []reference) {
+	for _, reference := range all {
+		s.follow(role, reference)
+	}
+}
+
+var remotePattern = regexp.MustCompile(`(?i)://|^git::|^[a-z][a-z0-9-]*@[^/]*[:/]|^github\.com[/:]|\?(ref|version)=`)
+
+// follow records what a reference leads to and returns it, or records why it leads nowhere.
+func (s scanner) follow(role role, from reference) (entry, bool) {
+	found := entry{role: role, at: from.at(), name: path.Join(s.dir, from.spelled)}
+	target, err := s.tree.Stat(found.name)
+	if path.IsAbs(from.spelled) {
+		err = source.ErrOutside
+	}
+	takesDirectory := role == resourceRole || role == componentRole || role == pluginRole
+	switch {
+	case (err != nil || target.IsDir || strings.Contains(from.spelled, "://")) && remotePattern.MatchString(from.spelled):
+		s.skip(from.item, model.Problem{
+			At:      found.at,
+			Message: withoutCredentials(from.spelled) + " is remote, so it was not checked",
+			Help:    "the rest was; to check this too, commit a copy (kustomize localize makes one)",
+		})
+		return found, false
+	case err != nil:
+	case target.IsDir && takesDirectory:
+		found.dir = target.Target
+		if _, isKustomization := FileIn(s.tree, found.dir); !isKustomization {
+			err = errNoKustomization
+		}
+	default:
+		found.file, err = s.tree.Open(found.name)
+	}
+	if err != nil {
+		s.unreadable(from, err)
+		return found, false
+	}
+	s.entries = append(s.entries, found)
+	return found, true
+}
+
+var errNoKustomization = errors.New("is a directory without a kustomization file")
+
+func (s scanner) unreadable(from reference, err error) {
+	problem := source.ReadProblem(from.at(), from.spelled, err)
+	if strings.Contains(from.spelled, "{{") {
+		problem.Failed, problem.Help = false, "list the directory under exclude in the config"
+		problem.Message = fmt.Sprintf("%s is a template for another tool, so it was not checked", from.spelled)
+	}
+	s.skip(from.item, problem)
+}
+
+func (s scanner) skip(item itemKey, problem model.Problem) {
+	s.skipped = append(s.skipped, item)
+	s.problems = append(s.problems, problem)
+}
+
+var credentials = regexp.MustCompile(`(https?://)[^/@]*@`)
+
+func withoutCredentials(url string) string { return credentials.ReplaceAllString(url, "$1") }
