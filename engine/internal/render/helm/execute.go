@@ -16,7 +16,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kprov-lint/kprov-lint/engine/internal/render/helm/repeatable"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/gotemplate"
 )
 
 // maxSetAside bounds the renders that are spent on finding the templates that do without a missing dependency.
@@ -72,7 +72,7 @@ func (in *installation) executeOnce(extra template.FuncMap) (map[string]string, 
 	if err != nil {
 		return nil, err
 	}
-	functions := repeatable.Functions(in.Namespace + "/" + in.Name)
+	functions := gotemplate.Repeatable(in.Namespace + "/" + in.Name)
 	maps.Copy(functions, extra)
 	return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), in.chart, scope)
 }

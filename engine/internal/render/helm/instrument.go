@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/gotemplate"
 )
 
 // Tracing renders a chart again with a marked twin of every template. A twin prints a mark before
@@ -92,7 +94,7 @@ func (m *marker) instrument(name string, file *common.File) {
 // spell turns a parsed template back into text. Trimming may have left a brace of the text against
 // an action's, so an empty action is put between them.
 func spell(list *parse.ListNode) string {
-	eachList(list, func(list *parse.ListNode) {
+	gotemplate.EachList(list, func(list *parse.ListNode) {
 		for _, node := range list.Nodes {
 			if text, isText := node.(*parse.TextNode); isText && strings.HasSuffix(string(text.Text), "{") {
 				text.Text = append(text.Text, ` {{- ""}}`...)
@@ -102,28 +104,8 @@ func spell(list *parse.ListNode) string {
 	return list.String()
 }
 
-func eachList(list *parse.ListNode, visit func(*parse.ListNode)) {
-	if list == nil {
-		return
-	}
-	visit(list)
-	for _, node := range list.Nodes {
-		var branch parse.BranchNode
-		switch node := node.(type) {
-		case *parse.IfNode:
-			branch = node.BranchNode
-		case *parse.RangeNode:
-			branch = node.BranchNode
-		case *parse.WithNode:
-			branch = node.BranchNode
-		}
-		eachList(branch.List, visit)
-		eachList(branch.ElseList, visit)
-	}
-}
-
 func (m *marker) markList(root *parse.ListNode) {
-	eachList(root, func(list *parse.ListNode) {
+	gotemplate.EachList(root, func(list *parse.ListNode) {
 		var marked []parse.Node
 		for _, node := range list.Nodes {
 			switch node := node.(type) {

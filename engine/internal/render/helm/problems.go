@@ -118,10 +118,25 @@ func (r *run) stoppedAt(failure fault) model.Ref {
 
 func (r *run) faultProblem(failure fault) model.Problem {
 	problem := r.templateProblem(r.stoppedAt(failure), "fails", failure.Message)
+	if slices.ContainsFunc(failure.Stack, r.asksCluster) {
+		problem.Failed, problem.Help = false, ""
+		problem.Message = "the template asks the cluster, and fails without one: " + failure.Message
+	}
 	if len(failure.Stack) > 1 && r.at(failure.Stack[0]).Origin != problem.At.Origin {
 		problem.Related = []model.Party{{At: r.at(failure.Stack[0]), Message: "called from here"}}
 	}
 	return problem
+}
+
+// asksCluster reports whether the lines that lead up to a place use what only a cluster knows.
+func (r *run) asksCluster(at place) bool {
+	const lookBehind = 5
+	for line := at.Line - lookBehind; line <= at.Line; line++ {
+		if text := r.chart.files[at.File].Line(line); strings.Contains(text, ".APIVersions") || strings.Contains(text, `lookup "`) {
+			return true
+		}
+	}
+	return false
 }
 
 // documentProblem reports a document that is not YAML, or not an object.

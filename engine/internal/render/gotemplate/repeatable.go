@@ -1,6 +1,4 @@
-// Package repeatable replaces the sprig functions that depend on chance, the clock or the order of
-// a map, so that a template gives the same text on every run. Nothing that they return is secret.
-package repeatable
+package gotemplate
 
 import (
 	"crypto/sha256"
@@ -17,9 +15,9 @@ const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-// Functions returns the replacements for one render. Each call of one gives another value, in a
-// sequence that the seed fixes.
-func Functions(seed string) template.FuncMap {
+// Repeatable replaces the sprig functions that depend on chance, the clock or the order of a map, for
+// one render. Each call of one gives another value, in a sequence that the seed fixes.
+func Repeatable(seed string) template.FuncMap {
 	stream := rand.NewChaCha8(sha256.Sum256([]byte(seed)))
 	c := chance{stream, rand.New(stream)} //nolint:gosec // It must be predictable.
 	functions := template.FuncMap{

@@ -1,4 +1,4 @@
-package repeatable
+package gotemplate
 
 import (
 	"bytes"

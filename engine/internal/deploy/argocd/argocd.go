@@ -1,0 +1,121 @@
+// Package argocd plans what Argo CD's Applications and ApplicationSets apply.
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+const group = "argoproj.io"
+
+// Planners returns the planners of Argo CD's kinds.
+func Planners() map[model.GroupKind]deploy.Planner {
+	return map[model.GroupKind]deploy.Planner{
+		{Group: group, Kind: "Application"}:    planApplication,
+		{Group: group, Kind: "ApplicationSet"}: planApplicationSet,
+	}
+}
+
+func planApplication(scope *deploy.Scope, object *model.Object) []deploy.Target {
+	target, _ := (&application{Object: object, scope: scope}).plan()
+	return []deploy.Target{target}
+}
+
+// application is an Application that is being planned.
+type application struct {
+	*model.Object
+	scope *deploy.Scope
+	// candidate marks one that an ApplicationSet may or may not generate.
+	candidate bool
+	// generatedFrom are the files that a generator read for it.
+	generatedFrom []*source.File
+}
+
+// plan also reports whether this repository has the content that the Application names.
+func (a *application) plan() (target deploy.Target, resolves bool) {
+	target = deploy.Target{Deployer: model.ArgoCD, Destination: a.destination(), Namespace: a.namespace()}
+	recipes := render.Together{standsFor(a.generatedFrom)}
+	sources := a.sources()
+	if len(sources) == 0 {
+		recipes = append(recipes, deploy.Failed(model.Ref{}, "the Application names no source", "add spec.source"))
+	}
+	var found, notFound []deploy.Source
+	for _, from := range sources {
+		if from.isOnlyRef() {
+			continue
+		}
+		planned := from.plan()
+		recipes = append(recipes, planned.recipe)
+		target.Path = cmp.Or(target.Path, planned.dir)
+		target.Covers = append(target.Covers, planned.covers...)
+		if planned.dir != "" && !planned.empty {
+			found = append(found, from.repository())
+		} else if planned.dir == "" {
+			notFound = append(notFound, from.repository())
+		}
+	}
+	target.Recipe = render.Then{Recipe: recipes, Step: a.keepApplied}
+	lacksPath := slices.ContainsFunc(notFound, func(from deploy.Source) bool { return slices.Contains(found, from) })
+	return target, len(found) > 0 && !lacksPath
+}
+
+var ownServer = regexp.MustCompile(`^(https://)?kubernetes\.default\.svc(\.cluster\.local)?(:443)?$`)
+
+func (a *application) destination() string {
+	server := strings.TrimRight(a.Manifest.Text("spec", "destination", "server"), "/")
+	cluster := cmp.Or(server, a.Manifest.Text("spec", "destination", "name"))
+	switch {
+	case a.candidate || cluster == "" || isUnresolved(cluster):
+		return deploy.UnknownDestination
+	case cluster == "in-cluster" || ownServer.MatchString(cluster):
+		return ""
+	}
+	return cluster
+}
+
+func (a *application) namespace() string {
+	if namespace := a.Manifest.Text("spec", "destination", "namespace"); !isUnresolved(namespace) {
+		return namespace
+	}
+	return ""
+}
+
+// isUnresolved also knows the parameters that an ApplicationSet leaves in place when no generator sets them.
+func isUnresolved(text string) bool { return model.IsUnknown(text) || strings.Contains(text, "{{") }
+
+// keepApplied drops the objects that are marked to be skipped, and those that a later source repeats.
+func (a *application) keepApplied(_ context.Context, _ *render.Env, output render.Output) render.Output {
+	type identity struct {
+		kind            model.GroupKind
+		namespace, name string
+	}
+	namespace := a.namespace()
+	lastPart := map[identity]int{}
+	for i := range slices.Backward(output.Parts) {
+		part := &output.Parts[i]
+		part.Objects = slices.DeleteFunc(slices.Clone(part.Objects), func(object *model.Object) bool {
+			manifest := object.Manifest
+			if manifest.Text("metadata", "annotations", "argocd.argoproj.io/hook") == "Skip" {
+				return true
+			}
+			key := identity{manifest.GroupKind(), cmp.Or(manifest.Text("metadata", "namespace"), namespace), manifest.Name()}
+			lastPart[key] = max(lastPart[key], i)
+			return lastPart[key] > i && key.name != "" && !part.Fallback
+		})
+	}
+	return output
+}
+
+// standsFor is a recipe for files that shape a unit and render nothing, so that a change to one selects it.
+type standsFor []*source.File
+
+func (s standsFor) Inputs() []*source.File                          { return s }
+func (standsFor) Render(context.Context, *render.Env) render.Output { return render.Output{} }

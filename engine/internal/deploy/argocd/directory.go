@@ -1,0 +1,83 @@
+package argocd
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+const skipMarker = "+argocd:skip-file-rendering"
+
+// directory is a recipe for the files of a directory source.
+type directory struct {
+	files    []*source.File
+	problems []model.Problem
+}
+
+func (d *directory) Inputs() []*source.File { return d.files }
+
+// Render passes over a file that does not parse unless it looks like a manifest, as Argo CD does.
+func (d *directory) Render(ctx context.Context, env *render.Env) render.Output {
+	manifests := slices.DeleteFunc(slices.Clone(d.files), func(file *source.File) bool { return !render.HoldsManifests(file) })
+	output := render.Plain(manifests).Render(ctx, env)
+	output.Problems = append(output.Problems, d.problems...)
+	return output
+}
+
+func (s *appSource) planDirectory() plannedSource {
+	recipe := &directory{}
+	planned := plannedSource{recipe: recipe, dir: s.location.Dir}
+	selects := selector(s.Manifest.Text("directory", "include"), s.Manifest.Text("directory", "exclude"))
+	for _, name := range s.manifestNames() {
+		if !selects(source.Relative(name, planned.dir)) {
+			// A source that picks from the whole repository says nothing about the rest of it.
+			if planned.dir != "." || path.Dir(name) == "." {
+				planned.covers = append(planned.covers, name)
+			}
+			continue
+		}
+		switch file, err := s.location.Tree.Open(name); {
+		case err != nil:
+			recipe.problems = append(recipe.problems, source.ReadProblem(model.Ref{}, name, err))
+		case strings.Contains(file.Text(), skipMarker):
+			planned.covers = append(planned.covers, name)
+		case path.Ext(name) == ".jsonnet":
+			message := fmt.Sprintf("Jsonnet is not run, so %s was not checked", name)
+			recipe.problems = append(recipe.problems, deploy.Incomplete(message, "pipe its output into kprov-lint -").Problem)
+		default:
+			recipe.files = append(recipe.files, file)
+		}
+	}
+	planned.empty = len(recipe.files) == 0
+	return planned
+}
+
+func (s *appSource) manifestNames() []string {
+	options := s.Manifest.Map("directory")
+	return source.Walk(s.location.Tree, s.location.Dir, func(entry source.Entry) bool {
+		if entry.IsDir {
+			return isTrue(options["recurse"]) && !entry.IsLink()
+		}
+		return source.IsData(entry.Name) || path.Ext(entry.Name) == ".jsonnet" || isTrue(options["disableExtensionFilter"])
+	})
+}
+
+func selector(include, exclude string) func(name string) bool {
+	included, excluded := matcher(include), matcher(exclude)
+	return func(name string) bool { return (include == "" || included(name)) && !excluded(name) }
+}
+
+// matcher compiles a glob in which * also matches a slash. An invalid one matches nothing.
+func matcher(pattern string) func(name string) bool {
+	compiled, err := glob.Compile(pattern)
+	return func(name string) bool { return err == nil && compiled.Match(name) }
+}

@@ -1,0 +1,127 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/helm"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+func (s *appSource) planHelm() render.Recipe {
+	options, values := s.Manifest.Map("helm"), s.helmValues()
+	release := &helm.Release{
+		Tree:       s.location.Tree,
+		Dir:        s.location.Dir,
+		Name:       standIn(cmp.Or(options.Text("releaseName"), s.app.Manifest.Name())),
+		Namespace:  cmp.Or(options.Text("namespace"), s.app.namespace()),
+		Values:     values.layers,
+		SkipCRDs:   isTrue(options["skipCrds"]),
+		SkipSchema: isTrue(options["skipSchemaValidation"]),
+		// Argo CD never applies a chart's tests, whether or not skipTests keeps them from being rendered.
+		SkipTests:   true,
+		KubeVersion: s.kubeVersion("helm"),
+		Guessed:     s.app.candidate || len(values.problems) > 0 || values.partlyUnknown,
+	}
+	for _, version := range options.List("apiVersions") {
+		release.APIVersions = append(release.APIVersions, scalar(version))
+	}
+	recipes := render.Together{release, standsFor(values.files)}
+	for _, problem := range values.problems {
+		recipes = append(recipes, render.Unrenderable{Problem: problem})
+	}
+	return recipes
+}
+
+// standIn makes a valid name of one with unknown parts. A chart's objects refer to each other by
+// the release's name, and an unknown name would match nothing.
+func standIn(name string) string {
+	if !model.IsUnknown(name) {
+		return name
+	}
+	return normalize(strings.NewReplacer("${", "", "}", "").Replace(name))
+}
+
+// helmValues are the values that a source gives its chart, lowest precedence first.
+type helmValues struct {
+	source *appSource
+	layers []helm.Values
+	// files are those that were read for them.
+	files         []*source.File
+	problems      []model.Problem
+	partlyUnknown bool
+}
+
+func (s *appSource) helmValues() *helmValues {
+	values, options := &helmValues{source: s}, below(s.Object, "helm")
+	values.addFiles(options)
+	if object := options.Manifest.Map("valuesObject"); object != nil {
+		values.add(helm.Values{Inline: object}, fmt.Sprint(object))
+	} else if text := options.Manifest.Text("values"); text != "" {
+		values.add(helm.Values{File: source.NewEmbedded([]byte(text), s.app.scope.Limits, options.Field("values").Locate)}, text)
+	}
+	values.addParameters(options)
+	return values
+}
+
+func (v *helmValues) add(layer helm.Values, text string) {
+	v.layers = append(v.layers, layer)
+	v.partlyUnknown = v.partlyUnknown || model.IsUnknown(text) || strings.Contains(text, "ENC[")
+}
+
+// addFiles reads each values file once. One that is named takes its own place, not a glob's.
+func (v *helmValues) addFiles(options *model.Object) {
+	names := options.Manifest.List("valueFiles")
+	optional := isTrue(options.Manifest.Get("ignoreMissingValueFiles"))
+	matches := make([][]*source.File, len(names))
+	var named []*source.File
+	for i, name := range names {
+		if matches[i] = v.open(scalar(name), options.Field("valueFiles", i), optional); !isGlob(scalar(name)) {
+			named = append(named, matches[i]...)
+		}
+	}
+	for i, name := range names {
+		for _, file := range matches[i] {
+			if !slices.Contains(v.files, file) && (!isGlob(scalar(name)) || !slices.Contains(named, file)) {
+				v.files = append(v.files, file)
+				v.layers = append(v.layers, helm.Values{File: file})
+				v.partlyUnknown = v.partlyUnknown || strings.Contains(file.Text(), "ENC[")
+			}
+		}
+	}
+}
+
+// addParameters keeps Helm's order: --set, then --set-string, then --set-file.
+func (v *helmValues) addParameters(options *model.Object) {
+	for _, asString := range []bool{false, true} {
+		for _, parameter := range items(options, "parameters") {
+			if isTrue(parameter.Manifest.Get("forceString")) != asString {
+				continue
+			}
+			argument := parameter.Manifest.Text("name") + "=" + escapeCommas(v.source.expand(scalar(parameter.Manifest.Get("value"))))
+			if asString {
+				v.add(helm.Values{SetString: argument}, argument)
+			} else {
+				v.add(helm.Values{Set: argument}, argument)
+			}
+		}
+	}
+	for _, parameter := range items(options, "fileParameters") {
+		for _, file := range v.open(parameter.Manifest.Text("path"), parameter.Field("path"), false) {
+			v.files = append(v.files, file)
+			v.layers = append(v.layers, helm.Values{SetLiteral: parameter.Manifest.Text("name") + "=" + file.Text()})
+		}
+	}
+}
+
+// escapeCommas keeps a value in one piece, unless it is a list in braces.
+func escapeCommas(value string) string {
+	if strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}") {
+		return value
+	}
+	return strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(value)
+}

@@ -1,0 +1,199 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/helm"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/kustomize"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// appSource is one source of an Application, as an object of its own.
+type appSource struct {
+	*model.Object
+	app *application
+	// location is set once the source is found in this repository.
+	location deploy.Location
+}
+
+// plannedSource is what one source adds to a target.
+type plannedSource struct {
+	recipe render.Recipe
+	// dir is "" if the source is out of sight.
+	dir    string
+	covers []string
+	// empty marks a directory with nothing to apply.
+	empty bool
+}
+
+func (a *application) sources() []*appSource {
+	var sources []*appSource
+	for _, listed := range items(a.Object, "spec", "sources") {
+		sources = append(sources, &appSource{Object: listed, app: a})
+	}
+	for _, field := range []model.Path{{"spec", "sourceHydrator", "drySource"}, {"spec", "source"}} {
+		if len(sources) == 0 && a.Manifest.Map(field...) != nil {
+			sources = append(sources, &appSource{Object: below(a.Object, field...), app: a})
+		}
+	}
+	return sources
+}
+
+func (s *appSource) isOnlyRef() bool {
+	return s.Manifest.Text("ref") != "" && s.Manifest.Text("path") == "" && s.Manifest.Text("chart") == ""
+}
+
+func (s *appSource) repository() deploy.Source {
+	from := repositoryAt(s.Manifest.Text("repoURL"), scalar(s.Manifest.Get("targetRevision")), s.app.Object)
+	from.IsGit = from.IsGit && s.Manifest.Text("chart") == ""
+	return from
+}
+
+func repositoryAt(url, revision string, declared *model.Object) deploy.Source {
+	return deploy.Source{
+		Object: declared.Manifest.Kind() + "/" + declared.Manifest.Name(),
+		URL:    url,
+		Ref:    strings.TrimPrefix(strings.TrimPrefix(revision, "refs/heads/"), "origin/"),
+		IsGit:  !strings.HasPrefix(url, "oci://"),
+	}
+}
+
+func (s *appSource) plan() plannedSource {
+	if problem := s.locate(); problem != nil {
+		// The values files of a chart that is out of sight still belong to this unit.
+		return plannedSource{recipe: render.Unrenderable{Problem: *problem, Files: s.helmValues().files}}
+	}
+	overrides, problem := s.applyOverrides()
+	planned := plannedSource{dir: s.location.Dir}
+	if problem == nil {
+		planned = s.planTool()
+	} else {
+		planned.recipe = render.Unrenderable{Problem: *problem}
+	}
+	planned.recipe = render.Together{planned.recipe, standsFor(overrides)}
+	return planned
+}
+
+func (s *appSource) locate() (problem *model.Problem) {
+	scope, from := s.app.scope, s.repository()
+	chart := s.Manifest.Text("chart")
+	_, configured := scope.Sources.Configured(from)
+	switch {
+	case s.app.candidate && isUnresolved(from.URL):
+		return &model.Problem{Message: "the repository is known only on a cluster, so its content was not checked"}
+	case chart == "":
+		s.location, problem = scope.Locate(s.app.Object, from, s.Manifest.Text("path"))
+	case !configured:
+		return deploy.Elsewhere(from, fmt.Sprintf("the chart %s comes from %s, so it was not checked", chart, from.URL))
+	default:
+		// The config may name a directory of charts, or the one chart.
+		s.location, problem = scope.Locate(s.app.Object, from, ".")
+		if problem == nil && !helm.IsChart(s.location.Tree, s.location.Dir) {
+			s.location, problem = scope.Locate(s.app.Object, from, chart)
+		}
+	}
+	return problem
+}
+
+// applyOverrides merges in the .argocd-source files of the source's directory, and returns them.
+func (s *appSource) applyOverrides() ([]*source.File, *model.Problem) {
+	var files []*source.File
+	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.app.Manifest.Name() + ".yaml"} {
+		file, err := s.location.Tree.Open(path.Join(s.location.Dir, name))
+		if err != nil {
+			continue
+		}
+		files = append(files, file)
+		documents, syntax := file.Documents()
+		if syntax != nil {
+			return files, new(syntax.Problem(file))
+		}
+		for _, document := range documents {
+			patch := document.Object()
+			for _, fixed := range []string{"repoURL", "path", "chart", "targetRevision"} {
+				patch.Manifest = patch.Manifest.Without(fixed)
+			}
+			s.Object = patched(s.Object, patch)
+		}
+	}
+	return files, nil
+}
+
+func (s *appSource) planTool() plannedSource {
+	planned := plannedSource{dir: s.location.Dir}
+	switch tools := s.tools(); {
+	case len(tools) > 1:
+		planned.recipe = deploy.Failed(s.Field(tools[1]),
+			fmt.Sprintf("Argo CD refuses a source with options for both %s and %s", tools[0], tools[1]), "keep one of the two")
+	case tools[0] == "plugin":
+		// The directory is left to be linted as it stands, since the plugin's output cannot be.
+		name := cmp.Or(s.Manifest.Text("plugin", "name"), "that Argo CD picks")
+		return plannedSource{recipe: deploy.Incomplete(
+			fmt.Sprintf("the plugin %s is not run, so what it makes of %s was not checked", name, s.location.Dir),
+			"pipe its output into kprov-lint -")}
+	case tools[0] == "kustomize":
+		planned.recipe = s.planKustomize()
+	case tools[0] == "helm":
+		planned.recipe = s.planHelm()
+	default:
+		return s.planDirectory()
+	}
+	return planned
+}
+
+// tools returns those that the source has options for, or else the one that its files call for.
+func (s *appSource) tools() []string {
+	tools := slices.DeleteFunc([]string{"kustomize", "helm", "directory"}, func(tool string) bool { return isZero(s.Manifest.Get(tool)) })
+	if s.Manifest.Map("plugin") != nil {
+		tools = append(tools, "plugin")
+	}
+	if len(tools) > 0 {
+		return tools
+	}
+	if _, found := kustomize.FileIn(s.location.Tree, s.location.Dir); found {
+		return []string{"kustomize"}
+	}
+	if helm.IsChart(s.location.Tree, s.location.Dir) {
+		return []string{"helm"}
+	}
+	return []string{"directory"}
+}
+
+func (s *appSource) kubeVersion(tool string) string {
+	return cmp.Or(scalar(s.Manifest.Get(tool, "kubeVersion")), s.app.scope.Versions.Kubernetes)
+}
+
+// expand substitutes Argo CD's build environment. The commit is not known before the merge, and
+// ${NAME} may be another tool's variable, so both stay unknown.
+func (s *appSource) expand(text string) string {
+	return os.Expand(text, func(name string) string {
+		switch name {
+		case "$":
+			return "$"
+		case "ARGOCD_APP_NAME":
+			return s.app.Manifest.Name()
+		case "ARGOCD_APP_NAMESPACE":
+			return s.app.Manifest.Text("spec", "destination", "namespace")
+		case "ARGOCD_APP_PROJECT_NAME":
+			return s.app.Manifest.Text("spec", "project")
+		case "ARGOCD_APP_SOURCE_REPO_URL":
+			return s.Manifest.Text("repoURL")
+		case "ARGOCD_APP_SOURCE_PATH":
+			return s.Manifest.Text("path")
+		case "ARGOCD_APP_SOURCE_TARGET_REVISION":
+			return s.Manifest.Text("targetRevision")
+		}
+		if variable := unknown(name); strings.HasPrefix(name, "ARGOCD_APP_REVISION") || strings.Contains(text, variable) {
+			return variable
+		}
+		return ""
+	})
+}

@@ -1,0 +1,102 @@
+package argocd
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+// open returns the files that an entry of valueFiles or fileParameters names, or notes why it cannot.
+func (v *helmValues) open(spelled string, at model.Ref, optional bool) []*source.File {
+	name, pattern := spelled, ""
+	if isGlob(spelled) && !strings.Contains(spelled, "://") {
+		name, pattern = doublestar.SplitPattern(spelled)
+	}
+	place, problem := v.source.find(name, at)
+	if problem != nil {
+		v.problems = append(v.problems, *problem)
+		return nil
+	}
+	files, err := openAll(place, v.source.expand(pattern))
+	absent := errors.Is(err, source.ErrNotFound)
+	if err != nil && (!absent || !optional) {
+		problem := source.ReadProblem(at, "the file "+spelled, err)
+		// A candidate's files need exist only if some cluster makes it real.
+		if absent && v.source.app.candidate {
+			problem.Failed, problem.At = false, model.Ref{}
+		}
+		v.problems = append(v.problems, problem)
+	}
+	return files
+}
+
+// openAll opens the file at a place, or with a pattern those below it that match.
+func openAll(place deploy.Location, pattern string) ([]*source.File, error) {
+	names := []string{place.Dir}
+	if pattern != "" {
+		names = source.Walk(place.Tree, place.Dir, func(entry source.Entry) bool {
+			return entry.IsDir || doublestar.MatchUnvalidated(pattern, source.Relative(entry.Name, place.Dir))
+		})
+	}
+	if len(names) == 0 {
+		return nil, source.ErrNotFound
+	}
+	var files []*source.File
+	for _, name := range names {
+		file, err := place.Tree.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// find returns where a file would lie that is named from the chart, from the top of its repository,
+// or from that of another source by $ref.
+func (s *appSource) find(spelled string, at model.Ref) (deploy.Location, *model.Problem) {
+	holder, name := s, spelled
+	first, rest, _ := strings.Cut(spelled, "/")
+	if ref, isRef := strings.CutPrefix(first, "$"); isRef && !strings.HasPrefix(ref, "ARGOCD_") && !strings.HasPrefix(ref, "{") {
+		if holder, name = s.app.referred(ref), "/"+rest; holder == nil {
+			return deploy.Location{}, &model.Problem{
+				Failed: true, At: at, Message: fmt.Sprintf("no source has ref: %s", ref), Help: "add that ref to the source that holds the file",
+			}
+		}
+	}
+	name = s.expand(name)
+	switch {
+	case strings.Contains(name, "://"):
+		return deploy.Location{}, &model.Problem{Message: "a values file is fetched by URL, so the chart was checked without it"}
+	case isUnresolved(name):
+		return deploy.Location{}, &model.Problem{Message: fmt.Sprintf("%s is named only on a cluster, so the chart was checked without it", name)}
+	case holder != s && (s.location.Tree == nil || holder.repository() != s.repository()):
+		return s.app.scope.Locate(s.app.Object, holder.repository(), name)
+	case s.location.Tree == nil:
+		return deploy.Location{}, &model.Problem{Message: name + " lies beside a chart that is out of sight"}
+	case path.IsAbs(name):
+		// Both paths are absolute, so one always leads to the other.
+		fromChart, _ := filepath.Rel(path.Join("/", s.Manifest.Text("path")), name)
+		name = filepath.ToSlash(fromChart)
+	}
+	return deploy.Location{Tree: s.location.Tree, Dir: path.Join(s.location.Dir, name)}, nil
+}
+
+func (a *application) referred(ref string) *appSource {
+	for _, other := range a.sources() {
+		if other.Manifest.Text("ref") == ref {
+			return other
+		}
+	}
+	return nil
+}
