@@ -38,6 +38,21 @@ func (t *Template) Inputs() []*source.File {
 	return append(inputs, t.Values...)
 }
 
+// Replacing returns a copy of the template that reads another file wherever it read the given one.
+func (t *Template) Replacing(old, replacement *source.File) *Template {
+	changed := *t
+	changed.Files, changed.Values = slices.Clone(t.Files), slices.Clone(t.Values)
+	for i, file := range t.Files {
+		if file.File == old {
+			changed.Files[i].File = replacement
+		}
+	}
+	if index := slices.Index(t.Values, old); index >= 0 {
+		changed.Values[index] = replacement
+	}
+	return &changed
+}
+
 // Render implements render.Recipe.
 func (t *Template) Render(ctx context.Context, env *render.Env) render.Output {
 	objects, problems := t.objects(ctx, env)

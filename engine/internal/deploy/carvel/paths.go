@@ -1,0 +1,90 @@
+package carvel
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/ytt"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// inputs lists what the paths of a ytt or kbld step name.
+func (p stepPlanner) inputs(paths []string, step model.Ref) []ytt.Input {
+	if len(paths) == 0 {
+		paths = []string{"."}
+		if p.stdin != nil {
+			paths = []string{previousOutput}
+		}
+	}
+	var inputs []ytt.Input
+	for i, name := range paths {
+		inputs = append(inputs, p.list(name, step.Field("paths", i))...)
+	}
+	return inputs
+}
+
+func (p stepPlanner) list(name string, at model.Ref) []ytt.Input {
+	if name == previousOutput {
+		if p.stdin == nil {
+			p.fail(at, "remove the entry", "- stands for the output of the previous step, and there is none")
+			return nil
+		}
+		stream := source.NewVirtual()
+		stream.Add("stdin.yml", p.stdin)
+		return ytt.List(stream, ".")
+	}
+	name, found := p.find(name, at)
+	if !found {
+		return nil
+	}
+	inputs := ytt.List(p.fetched.tree, name)
+	for i, input := range inputs {
+		if extension := path.Ext(input.Name); p.decrypted && source.IsYAML(input.Name) {
+			inputs[i].Name = strings.TrimSuffix(strings.TrimSuffix(input.Name, extension), ".sops") + extension
+		}
+	}
+	return inputs
+}
+
+// find returns the name in the fetched tree of a path that a step gives.
+func (p stepPlanner) find(name string, at model.Ref) (string, bool) {
+	name = path.Join(".", name)
+	if source.Within(name, "..") {
+		p.fail(at, "fetch a directory that holds it", "the path %s leaves what the App fetches, which kapp-controller refuses", name)
+		return "", false
+	}
+	full := path.Join(p.fetched.dir, name)
+	_, err := p.fetched.tree.Stat(full)
+	if err != nil && p.decrypted {
+		encrypted := strings.TrimSuffix(full, path.Ext(full)) + ".sops" + path.Ext(full)
+		if _, err := p.fetched.tree.Stat(encrypted); err == nil {
+			return encrypted, true
+		}
+	}
+	switch {
+	case err == nil:
+		return full, true
+	case errors.Is(err, source.ErrNotFound) && p.fetched.partial:
+	case source.Within(name, ".imgpkg"):
+		// The lock file is written when a bundle is pushed, and holds nothing that is deployed.
+	case len(p.fetched.local) == 0:
+		p.problems = append(p.problems, source.ReadProblem(at, "the path "+name, err))
+	default:
+		_, problem := deploy.In(p.fetched.tree, p.fetched.dir, name)
+		p.problems = append(p.problems, *problem)
+		p.fetched.partial = true
+	}
+	return "", false
+}
+
+func (p stepPlanner) open(input ytt.Input) []*source.File {
+	file, err := input.Tree.Open(input.Path)
+	if err != nil {
+		p.problems = append(p.problems, source.ReadProblem(p.at, input.Path, err))
+		return nil
+	}
+	return []*source.File{file}
+}

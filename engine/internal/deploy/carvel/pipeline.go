@@ -1,0 +1,122 @@
+package carvel
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/secret"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// step is one planned entry of spec.template.
+type step struct {
+	inputs []*source.File
+	// recipe is given the output of the step before. It is nil for a step that only passes that on.
+	recipe func(previous *source.File) render.Recipe
+	// guessed says that some of the step's values are out of sight.
+	guessed bool
+	isKbld  bool
+}
+
+// pipeline is the recipe of an App: each step reads the output of the one before.
+type pipeline struct {
+	steps []step
+	// problems are those that planning found.
+	problems     []model.Problem
+	partial      bool
+	secretValues []*source.File
+}
+
+// Inputs implements render.Recipe.
+func (p *pipeline) Inputs() []*source.File {
+	var inputs []*source.File
+	for _, step := range p.steps {
+		inputs = append(inputs, step.inputs...)
+	}
+	return inputs
+}
+
+// Render implements render.Recipe.
+func (p *pipeline) Render(ctx context.Context, env *render.Env) render.Output {
+	problems := slices.Clone(p.problems)
+	// The part is never plain, even without a template: an App's objects are not asked for their origin.
+	part := model.Part{Renderer: model.YttRenderer}
+	for _, step := range p.steps {
+		output := step.render(ctx, env, part.Objects)
+		part.Objects = output.Objects()
+		if len(output.Parts) > 0 && output.Parts[0].Renderer == model.HelmRenderer {
+			part.Renderer = model.HelmRenderer
+		}
+		problems = append(problems, p.stepProblems(step, output.Problems)...)
+		if len(output.Problems) > 0 && len(part.Objects) == 0 {
+			break
+		}
+	}
+	part.Objects = slices.DeleteFunc(part.Objects, func(object *model.Object) bool { return !object.Manifest.IsKubernetes() })
+	return render.Output{Parts: []model.Part{part}, Problems: problems}
+}
+
+func (s step) render(ctx context.Context, env *render.Env, previous []*model.Object) render.Output {
+	output := render.Output{Parts: []model.Part{{Objects: previous}}}
+	if s.recipe != nil {
+		stream, err := blame.Stream(previous, env.Limits)
+		if err != nil {
+			return render.Output{Problems: []model.Problem{{Failed: true, Message: err.Error()}}}
+		}
+		output = s.recipe(stream).Render(ctx, env)
+	}
+	if s.isKbld {
+		output.Parts[0].Objects = slices.DeleteFunc(output.Parts[0].Objects, isKbldConfig)
+	}
+	return output
+}
+
+func isKbldConfig(object *model.Object) bool {
+	return object.Manifest.Group() == "kbld.k14s.io" || object.Manifest.Group() == "imgpkg.carvel.dev"
+}
+
+func (p *pipeline) stepProblems(step step, problems []model.Problem) []model.Problem {
+	if len(problems) == 0 {
+		return nil
+	}
+	var scrubber secret.Scrubber
+	for _, file := range p.secretValues {
+		documents, _ := file.Documents()
+		for _, document := range documents {
+			learnStrings(&scrubber, document.Value)
+		}
+	}
+	var kept []model.Problem
+	for _, problem := range problems {
+		if !problem.Failed && p.partial {
+			// What was not fetched has been reported, and is the likely cause.
+			continue
+		}
+		if !problem.Failed && step.guessed {
+			// The renderer's advice is for units without a deployer, whose values the config names.
+			problem.Help = ""
+		}
+		problem.Message = scrubber.Scrub(problem.Message)
+		kept = append(kept, problem)
+	}
+	return kept
+}
+
+// learnStrings teaches the scrubber each string of a values file: a template quotes them one by one.
+func learnStrings(scrubber *secret.Scrubber, value any) {
+	switch typed := value.(type) {
+	case string:
+		scrubber.AddValue(typed)
+	case []any:
+		for _, item := range typed {
+			learnStrings(scrubber, item)
+		}
+	case map[string]any:
+		for _, item := range typed {
+			learnStrings(scrubber, item)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+# METADATA
+# title: A Cartographer template drops a label of the Workload or Deliverable
+# custom:
+#   severity: warning
+#   options:
+#     keys: ["*", kapp.k14s.io/app, kapp.k14s.io/association]
+#     extra-keys: []
+#   needs: [stamps]
+package kprov.rules.labels["stamped-child"]
+
+import data.kprov.lib.children
+import data.kprov.lib.keys
+import data.kprov.lib.pods
+import data.kprov.lib.value
+
+report contains {
+	"object": stamp.template.id,
+	"path": stamp.path,
+	"message": _messages[_name(stamp)],
+	"label": sprintf("stamps without %s", [_listed({loss.key | some loss in losses})]),
+	"help": _help(stamp),
+	"related": array.concat(
+		sort({_owner_label(stamp, loss) | some loss in losses}),
+		sort({loss.at | some loss in losses}),
+	),
+} if {
+	some i, losses in _losses
+	stamp := input.stamps[i]
+}
+
+_losses := {i: losses |
+	some i, stamp in input.stamps
+	losses := {{"key": key, "at": at} |
+		some key in _expected(stamp)
+		some o in stamp.objects
+		some at in _lacking(o, key)
+	}
+	count(losses) > 0
+}
+
+# One template gets one message, which speaks for all the owners that it fails.
+_messages := {name: message |
+	some name, stamps in kprov.group([[_name(input.stamps[i]), i] | some i, _ in _losses])
+	lost := {loss.key | some i in stamps; some loss in _losses[i]}
+	noun := ["label", "labels"][min([count(lost), 2]) - 1]
+	owners := {concat(" ", [o.kind, o.name]) | some i in stamps; o := input.objects[input.stamps[i].owner]}
+	message := sprintf(
+		"Cartographer will stamp from this template without the %s %s of %s",
+		[noun, _listed(lost), _listed(owners)],
+	)
+}
+
+_name(stamp) := [stamp.template.kind, stamp.template.name]
+
+_expected(stamp) := {key |
+	some key, _ in value.labels(input.objects[stamp.owner])
+	keys.watched(key, input.options["labels/stamped-child"])
+	not key in stamp.selecting_keys
+	_handed_down(stamp, key)
+}
+
+# What a Runnable or Deliverable has already lost is reported at its own template.
+_handed_down(stamp, _) if not stamp.parent
+
+_handed_down(stamp, key) if value.present(value.labels(input.stamps[stamp.parent].objects[0]), [key])
+
+_lacking(o, key) := [{"object": o.id, "path": place.path, "message": sprintf(place.wording, [o.kind])} |
+	some place in array.concat(
+		[{"path": ["metadata", "labels"], "wording": "all the labels that the %s gets"} |
+			not value.present(value.labels(o), [key])
+		],
+		[{"path": child.path, "wording": "all the labels that the Pods of the %s get"} |
+			some child in pods.of(o)
+			child.object == o.id
+			not children.has(child, key)
+		],
+	)
+	not _unknown(o, place.path)
+]
+
+_unknown(o, path) if {
+	some i, _ in path
+	value.unknown(object.get(o.manifest, array.slice(path, 0, i + 1), null))
+}
+
+_owner_label(stamp, loss) := {
+	"object": stamp.owner,
+	"path": ["metadata", "labels", loss.key],
+	"message": "Cartographer copies no label by itself",
+}
+
+_listed(items) := concat(", ", items) if count(items) <= 4
+
+else := sprintf("%s and %d more", [concat(", ", array.slice(sort(items), 0, 3)), count(items) - 3])
+
+_help(stamp) := concat("; ", [
+	_advice(stamp),
+	"leave selectors as they are; a changed pod template replaces the running Pods",
+])
+
+_advice(stamp) := "merge data.values.workload.metadata.labels into each of these label maps" if stamp.path[1] == "ytt"
+
+else := "write labels: $(runnable.metadata.labels)$ in each place" if stamp.template.kind == "ClusterRunTemplate"
+
+else := sprintf("write labels: $(%s.metadata.labels)$ in each place, or use spec.ytt to merge in others", [owner]) if {
+	owner := lower(input.objects[stamp.owner].kind)
+}
