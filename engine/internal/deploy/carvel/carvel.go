@@ -65,7 +65,7 @@ func (a *app) plan() deploy.Target {
 	placement := a.placement()
 	recipe := &pipeline{steps: steps, problems: a.problems, partial: a.fetched.partial, secretValues: a.secretValues}
 	return deploy.Target{
-		Path:        a.fetched.path(),
+		Path:        a.path(),
 		Deployer:    model.Kapp,
 		Destination: a.destination(),
 		Namespace:   placement.defaultNamespace(),

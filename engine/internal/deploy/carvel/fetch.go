@@ -21,6 +21,8 @@ type fetched struct {
 	dir  string
 	// local are the directories of this repository that it was fetched from.
 	local []deploy.Location
+	// firstUsed is the first directory of tree that a step names.
+	firstUsed string
 	// partial says that some of it is out of sight.
 	partial bool
 }
@@ -151,12 +153,17 @@ func (a *app) holder(ref dataRef, content string) *model.Object {
 	return holder
 }
 
-// path is the unit's directory, or "" if none of it lies in the repository's own files.
-func (f fetched) path() string {
-	if len(f.local) == 0 {
+// path is the unit's directory, or "" if none of it lies in the repository's own files. An App that
+// fetches the whole repository goes by the first directory that it templates.
+func (a *app) path() string {
+	if len(a.fetched.local) == 0 {
 		return ""
 	}
-	return f.local[0].Dir
+	first := a.fetched.local[0]
+	if first.Dir == "." && a.fetched.tree == first.Tree {
+		return cmp.Or(a.fetched.firstUsed, ".")
+	}
+	return first.Dir
 }
 
 // covers returns the files of the directories that are the App's own. The whole repository is not,

@@ -57,7 +57,10 @@ func (p stepPlanner) find(name string, at model.Ref) (string, bool) {
 		return "", false
 	}
 	full := path.Join(p.fetched.dir, name)
-	_, err := p.fetched.tree.Stat(full)
+	entry, err := p.fetched.tree.Stat(full)
+	if entry.IsDir && p.fetched.firstUsed == "" {
+		p.fetched.firstUsed = entry.Target
+	}
 	if err != nil && p.decrypted {
 		encrypted := strings.TrimSuffix(full, path.Ext(full)) + ".sops" + path.Ext(full)
 		if _, err := p.fetched.tree.Stat(encrypted); err == nil {

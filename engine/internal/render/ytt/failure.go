@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"carvel.dev/ytt/pkg/files"
+
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
@@ -29,10 +31,30 @@ var places = []func() *regexp.Regexp{
 }
 
 var (
+	unnamedFrame = lazyPattern(`^ *([1-9]\d*) \| (.*)$`)
 	// excerpt matches the lines that quote source, which may be a Secret's, or that only frame it.
 	excerpt  = lazyPattern(`^ *(in \S+|reason:|=+|#.*|\d* *\|.*|[^|\n]+:(\d+|\?) \|.*)$`)
-	preamble = lazyPattern(`^(- |= )|^(Evaluating \w+ template|Compiling YAML template '[^']*'|Overlaying[^(]*\(in following order: .*?\)): ?`)
+	preamble = lazyPattern(`^(- |= )|^(Evaluating \w+ template|Compiling YAML template '[^']*'|Overlaying[^(]*\(in following order: .*?\)): ?|` +
+		`(Document|Array item|Map item \(key '[^']*'\)) on line [^:]+:\d+: `)
 )
+
+// nameStarlarkFrames adds the file to the frames of .star files, where ytt prints only the line and its text.
+func nameStarlarkFrames(message string, all []*files.File) string {
+	return unnamedFrame().ReplaceAllStringFunc(message, func(frame string) string {
+		match := unnamedFrame().FindStringSubmatch(frame)
+		number, _ := strconv.Atoi(match[1])
+		for _, file := range all {
+			if file.Type() != files.TypeStarlark {
+				continue
+			}
+			content, _ := file.Bytes()
+			if lines := source.Lines(string(content)); number <= len(lines) && strings.TrimSpace(lines[number-1]) == strings.TrimSpace(match[2]) {
+				return file.RelativePath() + ":" + strings.TrimLeft(frame, " ")
+			}
+		}
+		return frame
+	})
+}
 
 func explain(message string, index fileIndex) *failure {
 	// A library's error is nested in that of its caller.
@@ -92,7 +114,7 @@ func (t *Template) problem(stopped failure, inputs []*source.File) model.Problem
 		problem.Help = "encrypt only the secret strings, with encrypted_regex in .sops.yaml"
 	case t.Guessed:
 		problem.Failed = false
-		problem.Message = "not checked, as ytt stops without the values that it is deployed with: " + stopped.Reason
+		problem.Message = "not checked, as ytt stops on default or guessed values: " + stopped.Reason
 		problem.Help = "name them in .kprov-lint.yaml: units: [{name: NAME, paths: [DIRECTORY], values: [FILE]}]"
 	}
 	return problem

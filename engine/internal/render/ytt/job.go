@@ -76,7 +76,7 @@ func run(r request) (response, error) {
 		index[file.RelativePath()] = i
 	}
 	if output.Err != nil {
-		return response{Failure: explain(output.Err.Error(), index)}, nil //nolint:nilerr // The failure is the answer.
+		return response{Failure: explain(nameStarlarkFrames(output.Err.Error(), all), index)}, nil //nolint:nilerr // The failure is the answer.
 	}
 	documents, err := index.documents(output.DocSet, r.KeepAll)
 	return response{Documents: documents}, err
