@@ -46,7 +46,7 @@ func (s *simulation) inApp(ctx context.Context, app *model.Object, template entr
 	for i := range app.Manifest.List("spec", "template") {
 		files = append(files, s.filesAt(app, "spec", "template", i, "ytt", "inline", "paths")...)
 	}
-	output := (&ytt.Template{Files: files, IgnoreUnknownComments: true}).Render(ctx, s.env)
+	output := (&ytt.Template{Files: files}).Render(ctx, s.env)
 	for _, problem := range output.Problems {
 		s.fail(problem.At, "", "the manifests in the App of %s were not checked: %s", describe(template.Object), problem.Message)
 	}

@@ -71,7 +71,7 @@ func (s *simulation) runSimple(_ context.Context, j job) (*model.Object, *model.
 func (s *simulation) runYtt(ctx context.Context, j job) (*model.Object, *model.Problem) {
 	text := []byte(j.template.Manifest.Text("spec", "ytt"))
 	file := source.NewEmbedded(text, s.env.Limits, j.template.Field("spec", "ytt").Locate)
-	template := ytt.Template{Files: []source.Named{{Name: "stdin.yml", File: file}}}
+	template := ytt.Template{Files: []source.Named{{Name: "stdin.yml", File: file}}, StrictComments: true}
 	for _, key := range slices.Sorted(maps.Keys(j.context)) {
 		// What was decoded from YAML always encodes.
 		encoded, _ := json.Marshal(j.context[key])

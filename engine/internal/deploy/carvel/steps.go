@@ -72,11 +72,11 @@ func (p stepPlanner) ytt(spec *yttSpec, later []templateSpec) step {
 		p.refuseAnnotations(file)
 	}
 	template := &ytt.Template{
-		Values:                values,
-		Marks:                 spec.FileMarks,
-		IgnoreUnknownComments: spec.IgnoreUnknownComments,
-		Guessed:               guessed || p.fetched.partial,
-		KeepAll:               len(later) > 0 && later[0].takesPreviousAsValues(),
+		Values:         values,
+		Marks:          spec.FileMarks,
+		StrictComments: !spec.IgnoreUnknownComments,
+		Guessed:        guessed || p.fetched.partial,
+		KeepAll:        len(later) > 0 && later[0].takesPreviousAsValues(),
 	}
 	template.Read(inputs)
 	return step{inputs: template.Inputs(), guessed: template.Guessed, recipe: func(previous *source.File) render.Recipe {

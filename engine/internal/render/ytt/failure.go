@@ -34,7 +34,7 @@ var (
 	unnamedFrame = lazyPattern(`^ *([1-9]\d*) \| (.*)$`)
 	// excerpt matches the lines that quote source, which may be a Secret's, or that only frame it.
 	excerpt  = lazyPattern(`^ *(in \S+|reason:|=+|#.*|\d* *\|.*|[^|\n]+:(\d+|\?) \|.*)$`)
-	preamble = lazyPattern(`^(- |= )|^(Evaluating \w+ template|Compiling YAML template '[^']*'|Overlaying[^(]*\(in following order: .*?\)): ?|` +
+	preamble = lazyPattern(`^- (assert\.fail: )?(fail: )?|^= |^(Evaluating \w+ template|Compiling YAML template '[^']*'|Overlaying[^(]*\(in following order: .*?\)): ?|` +
 		`(Document|Array item|Map item \(key '[^']*'\)) on line [^:]+:\d+: `)
 )
 
@@ -105,7 +105,6 @@ func (t *Template) problem(stopped failure, inputs []*source.File) model.Problem
 			return err.Problem(inputs[stopped.File])
 		}
 	case strings.Contains(stopped.Reason, "Expected ytt-formatted string"):
-		problem.Failed = !t.Guessed
 		problem.Message = "ytt refuses a plain # comment in a template, unless it is told to ignore unknown comments"
 		problem.Help = "start the comment with #!"
 	case t.hasEncryptedValues():

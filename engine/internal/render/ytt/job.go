@@ -10,6 +10,7 @@ import (
 	"carvel.dev/ytt/pkg/cmd/ui"
 	"carvel.dev/ytt/pkg/files"
 	"carvel.dev/ytt/pkg/version"
+	_ "carvel.dev/ytt/pkg/yttlibraryext" // Adds @ytt:toml, as the command does.
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
@@ -21,9 +22,9 @@ const linkedVersion = "0.52.0"
 var job = worker.Define("ytt", run)
 
 type request struct {
-	Files                          []requestFile
-	Set, Marks                     []string
-	IgnoreUnknownComments, KeepAll bool
+	Files                   []requestFile
+	Set, Marks              []string
+	StrictComments, KeepAll bool
 }
 
 type requestFile struct {
@@ -52,7 +53,7 @@ func run(r request) (response, error) {
 	version.Version = linkedVersion
 	all := yttFiles(r.Files)
 	options := template.NewOptions()
-	options.IgnoreUnknownComments = r.IgnoreUnknownComments
+	options.IgnoreUnknownComments = !r.StrictComments
 	options.FileMarksOpts.FileMarks = r.Marks
 	options.DataValuesFlags.KVsFromYAML = r.Set
 	options.DataValuesFlags.ReadFilesFunc = func(name string) ([]*files.File, error) {

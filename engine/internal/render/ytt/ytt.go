@@ -19,8 +19,10 @@ type Template struct {
 	// Set holds the key=YAML pairs of --data-value-yaml.
 	Set []string
 	// Marks are those of --file-mark.
-	Marks                 []string
-	IgnoreUnknownComments bool
+	Marks []string
+	// StrictComments refuses plain # comments in templates, as ytt does without a flag. It is for
+	// deployers, which say how they run ytt; elsewhere the flag may well be passed.
+	StrictComments bool
 	// Guessed says that the values may not be the deployed ones, so that an error proves nothing.
 	Guessed bool
 	// KeepAll also returns the mappings that are not Kubernetes objects, for a later step to read.
@@ -103,7 +105,7 @@ func decode(env *render.Env, documents []document, inputs []*source.File) ([]*mo
 
 // request lists the files in the order of Inputs, by which the response refers to them.
 func (t *Template) request() request {
-	r := request{Set: t.Set, Marks: t.Marks, IgnoreUnknownComments: t.IgnoreUnknownComments, KeepAll: t.KeepAll}
+	r := request{Set: t.Set, Marks: t.Marks, StrictComments: t.StrictComments, KeepAll: t.KeepAll}
 	for _, file := range t.Files {
 		r.Files = append(r.Files, requestFile{Name: file.Name, Content: content(file)})
 	}

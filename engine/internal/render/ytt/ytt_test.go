@@ -169,6 +169,7 @@ func TestListsDataFilesAndTheVersion(t *testing.T) {
 	objects := rendered(t, recipe(`
 -- a.yml --
 #@ load("@ytt:data", "data")
+#@ load("@ytt:toml", "toml")
 #@ load("@ytt:version", "version")
 #@ version.require_at_least("0.40.0")
 apiVersion: v1
@@ -181,7 +182,7 @@ not: Kubernetes
 -- kind.cfg --
 Service
 `, false))
-	if len(objects) != 1 || objects[0].Manifest.Kind() != "Service" || objects[0].Field("kind").Position().Line != 8 {
+	if len(objects) != 1 || objects[0].Manifest.Kind() != "Service" || objects[0].Field("kind").Position().Line != 9 {
 		t.Errorf("objects = %v", objects)
 	}
 }
@@ -210,7 +211,7 @@ func TestFailures(t *testing.T) {
 		certain bool
 	}{
 		"missing value": {"-- my dir/a.yml --\n" + data + "a:\n  b: #@ data.values.x\n", "my dir/a.yml:3:3", "no .x", false},
-		"in a function": {"-- a.yml --\n#@ load('f.star', 'f')\na: #@ f()\n-- f.star --\ndef f():\n  fail('no')\nend\n", "f.star:2:3", "fail: no", false},
+		"in a function": {"-- a.yml --\n#@ load('f.star', 'f')\na: #@ f()\n-- f.star --\ndef f():\n  fail('no')\nend\n", "f.star:2:3", ": no", false},
 		"in a library": {
 			"-- a.yml --\n#@ load('@ytt:library', 'library')\n#@ library.get('x').eval()\n-- _ytt_lib/x/b.yml --\n\nb: #@ 1 // 0\n",
 			"_ytt_lib/x/b.yml:2:1", "division by zero", false,
@@ -222,7 +223,6 @@ func TestFailures(t *testing.T) {
 		"overlay": {
 			"-- a.yml --\na: {b: 1}\n-- o.yml --\n" + overlay + "#@overlay/match by=overlay.all\n---\na:\n  c: 1\n", "o.yml:5:3", "matched nodes", false,
 		},
-		"plain comment":  {"-- a.yml --\na: #@ 1\n# note\nb: 2\n", "a.yml:2:1", "plain # comment", false},
 		"invalid YAML":   {"-- a.yml --\n#@ x = 1\na: 1\n b: 2\n", "a.yml:3:3", "not valid YAML", true},
 		"invalid values": {"-- a.yml --\na: 1\n-- values/v.yml --\na: 1\n b: 2\n", "values/v.yml:2:3", "not valid YAML", true},
 		"endless alias":  {"-- a.yml --\n#@ x = 1\na: &a {b: *a}\n", "a.yml:2:11", "alias", true},
@@ -239,6 +239,17 @@ func TestFailures(t *testing.T) {
 				t.Errorf("%s, guessed %v: failed %v at %s: %s", name, guessed, got.Failed, got.At.Position(), got.Message)
 			}
 		}
+	}
+}
+
+func TestPlainCommentsFailOnlyWhenStrict(t *testing.T) {
+	file := source.NewFile("a.yml", []byte("apiVersion: #@ 'v1'\n# note\nkind: Service\n"), env.Limits)
+	template := &Template{Files: []source.Named{{Name: "a.yml", File: file}}}
+	rendered(t, template)
+	template.StrictComments = true
+	problems := template.Render(t.Context(), env).Problems
+	if len(problems) != 1 || !problems[0].Failed || problems[0].At.Position().Line != 2 || !strings.Contains(problems[0].Help, "#!") {
+		t.Errorf("problems = %+v", problems)
 	}
 }
 
