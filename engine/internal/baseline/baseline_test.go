@@ -9,10 +9,10 @@ import (
 )
 
 func accepted() []model.Finding {
-	finding := func(file, rule, field string, severity model.Severity, print string) model.Finding {
+	finding := func(file, rule, field string, severity model.Severity, digits string) model.Finding {
 		return model.Finding{
 			Position: model.Position{File: file, Line: 7}, Rule: rule, Field: field, Severity: severity,
-			Message: "it happens", Fingerprint: strings.Repeat(print, 12),
+			Message: "it happens", Fingerprint: strings.Repeat(digits, 12),
 		}
 	}
 	return []model.Finding{

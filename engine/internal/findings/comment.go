@@ -2,6 +2,7 @@ package findings
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -31,14 +32,14 @@ func parseComments(text string) []*comment {
 	lines := source.Lines(text)
 	last := 0
 	// Backwards, so that a stack of comments all reach the line below it.
-	for i := len(lines) - 1; i >= 0; i-- {
-		if !strings.HasPrefix(strings.TrimSpace(lines[i]), "#") {
+	for i, line := range slices.Backward(lines) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			last = i + 1
 		}
-		if !strings.Contains(lines[i], directive) {
+		if !strings.Contains(line, directive) {
 			continue
 		}
-		for _, match := range commentPattern().FindAllStringSubmatch(lines[i], -1) {
+		for _, match := range commentPattern().FindAllStringSubmatch(line, -1) {
 			for _, rule := range splitRules(match[1]) {
 				comments = append(comments, &comment{rule: rule, line: i + 1, last: last})
 			}

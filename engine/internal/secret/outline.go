@@ -188,7 +188,7 @@ func (o *outliner) flowEntry(holder *node, indent int) {
 func (o *outliner) leavesFlow(indent int) bool {
 	next, start := indentation(o.text, o.pos+1)
 	rest := o.text[start:]
-	return strings.HasPrefix(rest, "---") || next <= indent && strings.IndexAny(rest[:min(1, len(rest))], "}]#\r\n") < 0
+	return strings.HasPrefix(rest, "---") || next <= indent && !strings.ContainsAny(rest[:min(1, len(rest))], "}]#\r\n")
 }
 
 // quoteContinues decides whether an open quote goes on to the line at next, or was never closed.
