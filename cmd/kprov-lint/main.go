@@ -1,0 +1,65 @@
+// Command kprov-lint renders a GitOps repository offline, and finds what would otherwise show only
+// on a live cluster.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/kprov-lint/kprov-lint/engine"
+)
+
+const (
+	exitFindings    = 1
+	exitFailure     = 2
+	exitInterrupted = 130
+)
+
+// version is set when a release is built.
+var version string
+
+// errFindings ends a run that worked and found something.
+var errFindings = errors.New("findings")
+
+// streams are the process's standard streams.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() {
+	engine.ServeIfWorker()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second must be able to end a run that waits for its input.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, std streams) int {
+	app := newApp(std)
+	switch err := app.RunContext(ctx, append([]string{app.Name}, normalise(app, args)...)); {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		fmt.Fprintln(std.err, "kprov-lint:", engine.Printable(err.Error()))
+		return exitFailure
+	}
+}
+
+// ownVersion falls back on what go install records.
+func ownVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return version
+}

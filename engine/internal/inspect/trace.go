@@ -1,0 +1,195 @@
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/secret"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+// Trace is the history of an object, or of one of its fields.
+type Trace struct {
+	Version int      `json:"version"`
+	Object  Identity `json:"object"`
+	Unit    string   `json:"unit"`
+	Cluster string   `json:"cluster"`
+	Field   string   `json:"field"`
+	Present bool     `json:"present"`
+	Value   any      `json:"value"`
+	// Steps start with the source, and Deployers with the one that applies the object.
+	Steps     []Step   `json:"steps"`
+	Deployers []Link   `json:"deployers"`
+	Writers   []Writer `json:"writers"`
+}
+
+// Step is one line that wrote to the object.
+type Step struct {
+	Action string `json:"action"`
+	Field  string `json:"field"`
+	model.Position
+	Text string `json:"text"`
+	// Edit marks the line that decides the field.
+	Edit bool `json:"edit"`
+}
+
+// Link is one deployer object on the way from a top unit.
+type Link struct {
+	Identity
+	Deployer model.Deployer `json:"deployer"`
+	// Unit is the one that it applies.
+	Unit string `json:"unit"`
+}
+
+// Writer is a controller that writes a field on the live cluster.
+type Writer struct {
+	Field   string `json:"field"`
+	Message string `json:"message"`
+	*model.Position
+}
+
+// Trace follows the one object that the filter names. writes returns what a cluster's controllers write.
+func (a *Atlas) Trace(filter Filter, field model.Path, writes func(*model.Cluster) ([]model.Write, error)) (*Trace, error) {
+	matches, err := a.find(filter)
+	if err != nil {
+		return nil, err
+	}
+	if matches = distinct(matches); len(matches) > 1 {
+		return nil, ambiguous(filter.Object, matches)
+	}
+	found := matches[0]
+	trace := &Trace{
+		Version: formatVersion, Object: a.identify(found.Object), Unit: found.in.Unit.Name, Cluster: found.in.cluster.Name,
+		Field: field.String(), Present: true, Deployers: a.chain(found.in), Writers: []Writer{},
+	}
+	if len(field) == 0 {
+		trace.Steps = a.objectSteps(found.Object)
+	} else {
+		trace.Value, trace.Present = model.Lookup(map[string]any(secret.MaskManifest(found.Manifest)), field)
+		trace.Steps = a.fieldSteps(found.Object, field)
+	}
+	all, err := writes(found.in.cluster)
+	for _, write := range all {
+		if write.Object == found.Object && (write.Path.HasPrefix(field...) || field.HasPrefix(write.Path...)) {
+			trace.Writers = append(trace.Writers, a.writer(write))
+		}
+	}
+	return trace, err
+}
+
+// distinct drops the matches that no filter could tell from the one before.
+func distinct(matches []match) []match {
+	return slices.CompactFunc(matches, func(a, b match) bool { return a.describe() == b.describe() })
+}
+
+func (m match) describe() string {
+	if m.in.cluster.Name == m.in.Unit.Name {
+		return fmt.Sprintf("%s --unit %s", m.Object, shellWord(m.in.Unit.Name))
+	}
+	return fmt.Sprintf("%s --unit %s --cluster %s", m.Object, shellWord(m.in.Unit.Name), shellWord(m.in.cluster.Name))
+}
+
+func shellWord(word string) string {
+	if strings.ContainsAny(word, " >()${}*#") {
+		return "'" + word + "'"
+	}
+	return word
+}
+
+func ambiguous(name string, matches []match) error {
+	lines := []string{fmt.Sprintf("%s has %d matches; name one (part of a unit's or cluster's name will do):", name, len(matches))}
+	for _, found := range matches {
+		lines = append(lines, "  "+found.describe())
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (a *Atlas) step(step model.Step, field model.Path) Step {
+	lines := source.Lines(secret.MaskText(step.File, a.files.Text(step.File)))
+	shown := Step{Action: step.Action, Field: field.String(), Position: a.display(step.Position)}
+	if step.Line >= 1 && step.Line <= len(lines) {
+		shown.Text = strings.TrimSpace(lines[step.Line-1])
+	}
+	return shown
+}
+
+func (a *Atlas) fieldSteps(object *model.Object, field model.Path) []Step {
+	var steps []Step
+	decisive := 0
+	for i, step := range object.Origin.Trace(field) {
+		if i == 0 && !step.Exact {
+			step.Action = "not set here"
+		}
+		if steps = append(steps, a.step(step, field)); !step.Adjusts {
+			decisive = i
+		}
+	}
+	steps[decisive].Edit = true
+	return steps
+}
+
+// objectSteps returns the source, and every later step of any field. Steps of different fields are
+// in order only as far as a field's own history shows.
+func (a *Atlas) objectSteps(object *model.Object) []Step {
+	type ranked struct {
+		Step
+		rank int
+	}
+	var later []ranked
+	seen := map[model.Position]bool{}
+	for _, field := range leaves(map[string]any(object.Manifest), nil) {
+		for rank, step := range object.Origin.Trace(field) {
+			if rank > 0 && !seen[step.Position] {
+				seen[step.Position] = true
+				later = append(later, ranked{a.step(step, field), rank})
+			}
+		}
+	}
+	slices.SortStableFunc(later, func(a, b ranked) int { return a.rank - b.rank })
+	steps := []Step{a.step(object.Origin.Trace(model.Path{"metadata", "name"})[0], nil)}
+	for _, step := range later {
+		steps = append(steps, step.Step)
+	}
+	return steps
+}
+
+func leaves(value any, at model.Path) []model.Path {
+	var paths []model.Path
+	switch holder := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(holder)) {
+			paths = append(paths, leaves(holder[key], at.Join(key))...)
+		}
+	case []any:
+		for i, item := range holder {
+			paths = append(paths, leaves(item, at.Join(i))...)
+		}
+	}
+	if paths == nil {
+		return []model.Path{at}
+	}
+	return paths
+}
+
+func (a *Atlas) chain(unit *place) []Link {
+	links := []Link{}
+	for node := unit.Node; node != nil && node.Declared() != nil; node = node.Holder() {
+		for _, deployer := range slices.Compact([]*model.Object{node.Unit.DeclaredBy, node.Declared()}) {
+			links = append(links, Link{a.identify(deployer), node.Unit.Deployer, node.Unit.Name})
+		}
+	}
+	return links
+}
+
+func (a *Atlas) writer(write model.Write) Writer {
+	writer := Writer{Field: write.Path.String(), Message: write.Writer.Message}
+	if !write.Writer.At.IsZero() {
+		position := a.display(write.Writer.At.Position())
+		writer.Position = &position
+	}
+	return writer
+}

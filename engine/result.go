@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/baseline"
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/report"
+)
+
+// Result is the outcome of a lint.
+type Result struct {
+	// Notices are for standard error, and are safe to print. They do not affect the exit code.
+	Notices []string
+
+	shown report.Run
+	// all are the findings before the baseline.
+	all      []model.Finding
+	narrowed bool
+}
+
+// Style is how a result is written.
+type Style struct {
+	Format string
+	// Version is kprov-lint's own.
+	Version string
+	// Color and All are for text. All lists what would be folded.
+	Color, All bool
+}
+
+// Formats returns the formats of a result, the default first.
+func Formats() []string { return report.Formats() }
+
+// Printable makes text that may come from a repository safe for a terminal or a CI log.
+func Printable(text string) string { return printableLines(text) }
+
+func (r *run) result(found *linted) (*Result, error) {
+	result := &Result{all: found.Findings, narrowed: found.narrowed, shown: report.Run{
+		Findings: found.Findings, Rules: found.rules.list, Text: r.text, FromWorkingDir: r.FromWorkingDir, FromGitTop: r.FromGitTop,
+	}}
+	// Standard input alone says nothing of the repository's ignores.
+	isFull := !found.narrowed && len(r.Paths) > 0
+	if isFull {
+		result.Notices = found.unusedIgnores()
+	}
+	if name := r.options.Baseline; name != "" {
+		accepted, err := r.readBaseline(name)
+		if err != nil {
+			return nil, err
+		}
+		var stale []baseline.Entry
+		result.shown.Findings, result.shown.Summary.Baselined, stale = accepted.Filter(found.Findings)
+		for i := 0; isFull && i < len(stale); i++ {
+			result.Notices = append(result.Notices, fmt.Sprintf("%s: stale entry: %s", name, stale[i]))
+		}
+	}
+	for i, notice := range result.Notices {
+		result.Notices[i] = report.Printable(notice)
+	}
+	result.count(found)
+	return result, nil
+}
+
+func (r *run) readBaseline(name string) (*baseline.Baseline, error) {
+	data, err := os.ReadFile(r.Absolute(name))
+	if err != nil {
+		return nil, fmt.Errorf("reading the baseline (--write-baseline makes one): %w", err)
+	}
+	return baseline.Parse(name, data)
+}
+
+func (l *linted) unusedIgnores() []string {
+	var files []string
+	var objects []*model.Object
+	for _, node := range l.nodes {
+		files, objects = append(files, node.Inputs()...), append(objects, node.Unit.Objects()...)
+	}
+	slices.Sort(files)
+	return l.UnusedIgnores(slices.Compact(files), objects)
+}
+
+func (r *Result) count(found *linted) {
+	summary := &r.shown.Summary
+	for _, node := range found.nodes {
+		summary.Units++
+		summary.Objects += len(node.Unit.Objects())
+		if !node.Unit.Complete() {
+			summary.Unchecked++
+		}
+	}
+	counts := map[model.Severity]int{}
+	for _, finding := range r.shown.Findings {
+		counts[finding.Severity]++
+	}
+	summary.Errors, summary.Warnings, summary.Notes = counts[model.Error], counts[model.Warning], counts[model.Note]
+}
+
+// Write writes the findings that the baseline does not accept.
+func (r *Result) Write(w io.Writer, style Style) error {
+	shown := r.shown
+	shown.Version, shown.Color, shown.All = style.Version, style.Color, style.All
+	return report.Write(w, style.Format, shown)
+}
+
+// Reaches reports whether a finding is at least as severe as note, warning or error.
+func (r *Result) Reaches(severity string) bool {
+	var threshold model.Severity
+	return threshold.UnmarshalText([]byte(severity)) == nil &&
+		slices.ContainsFunc(r.shown.Findings, func(finding model.Finding) bool { return finding.Severity >= threshold })
+}
+
+// Baseline returns a file that accepts every finding, how many those are, and whether the run saw
+// the whole repository.
+func (r *Result) Baseline() (file []byte, findings int, whole bool) {
+	return baseline.Write(r.all), len(r.all), !r.narrowed
+}
