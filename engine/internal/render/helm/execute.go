@@ -110,7 +110,8 @@ func newOutput(name string, file *common.File, text string) output {
 		if body := strings.TrimLeftFunc(text[start:gap[0]], unicode.IsSpace); body != "" {
 			next := document{Start: gap[0] - len(body), End: gap[0]}
 			var err error
-			if next.JSON, err = yaml.YAMLToJSON([]byte(body)); err != nil {
+			// Helm ends each document with a newline, which a block scalar on the last line keeps.
+			if next.JSON, err = yaml.YAMLToJSON([]byte(body + "\n")); err != nil {
 				next.Error = err.Error()
 			}
 			result.Documents = append(result.Documents, next)
