@@ -15,6 +15,8 @@ import (
 const (
 	// shortest is the length below which a value cannot be told from the words of a message.
 	shortest = 4
+	// startLength is the length of the shortest text that is looked for: a literal such as a=1.
+	startLength = 3
 	// The YAML library quotes only the first characters of a longer value.
 	yamlQuotesWhole, yamlQuotesFirst = 10, 7
 )
@@ -30,6 +32,9 @@ type Scrubber struct {
 	mutex sync.RWMutex
 	// kept maps each text to look for to the length of its prefix that may stay.
 	kept map[string]int
+	// lengths lists the lengths of those texts by how they start, so that the time to scrub a
+	// message does not grow with their number.
+	lengths map[string][]int
 }
 
 // AddText learns the secret values in a file's text, which need not be valid YAML.
@@ -66,7 +71,7 @@ func (s *Scrubber) addSpans(text string, spans []secretSpan) {
 
 // addNamed learns a literal. After its KEY=, a value is unmistakable however short it is.
 func (s *Scrubber) addNamed(name, value string) {
-	if name != "" && value != "" {
+	if name != "" && value != "" && len(name+value) >= startLength {
 		s.remember(name+value, len(name))
 	}
 	s.AddValue(value)
@@ -98,7 +103,10 @@ func (s *Scrubber) remember(text string, kept int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.kept == nil {
-		s.kept = map[string]int{}
+		s.kept, s.lengths = map[string]int{}, map[string][]int{}
+	}
+	if start := text[:startLength]; !slices.Contains(s.lengths[start], len(text)) {
+		s.lengths[start] = append(s.lengths[start], len(text))
 	}
 	if earlier, known := s.kept[text]; !known || kept < earlier {
 		s.kept[text] = kept
@@ -108,6 +116,9 @@ func (s *Scrubber) remember(text string, kept int) {
 // Scrub returns the message with each value that it knows replaced by Mask.
 func (s *Scrubber) Scrub(message string) string {
 	hidden := s.hiddenBytes(message)
+	if hidden == nil {
+		return message
+	}
 	var scrubbed strings.Builder
 	for i := range len(message) {
 		switch {
@@ -120,22 +131,23 @@ func (s *Scrubber) Scrub(message string) string {
 	return scrubbed.String()
 }
 
+// hiddenBytes marks what must go. It returns nil if nothing must.
 func (s *Scrubber) hiddenBytes(message string) []bool {
 	s.mutex.RLock()
 	defer s.mutex.RUnlock()
-	hidden := make([]bool, len(message))
-	for text, kept := range s.kept {
-		for from := 0; ; {
-			index := strings.Index(message[from:], text)
-			if index < 0 {
-				break
+	var hidden []bool
+	for start := 0; len(s.kept) > 0 && start+startLength <= len(message); start++ {
+		for _, length := range s.lengths[message[start:start+startLength]] {
+			end := min(start+length, len(message))
+			kept, known := s.kept[message[start:end]]
+			if !known || !isDistinctive(message[start:end]) && !standsAlone(message[:start], message[end:]) {
+				continue
 			}
-			start := from + index
-			from = start + len(text)
-			if isDistinctive(text) || standsAlone(message[:start], message[from:]) {
-				for i := start + kept; i < from; i++ {
-					hidden[i] = true
-				}
+			if hidden == nil {
+				hidden = make([]bool, len(message))
+			}
+			for i := start + kept; i < end; i++ {
+				hidden[i] = true
 			}
 		}
 	}
