@@ -21,13 +21,13 @@ func packageOf(namespace, version, extra, spec string) string {
 }
 
 func TestVersionSelection(t *testing.T) {
-	var packages string
+	var packages strings.Builder
 	for _, p := range [][3]string{
 		{"ns", "1.2.0"}, {globalNamespace, "1.10.0"}, {"ns", "2.0.0-rc.1"}, {"other", "3.0.0"},
 		{"ns", "0.9.0+b.2"}, {"ns", "0.9.0+b.10"}, {"ns", "4.0.0", "kubernetesVersionSelection: {constraints: '>=1.35.0'},"},
 	} {
 		inline := "fetch: [{inline: {paths: {a.yml: '{apiVersion: v1, kind: Service, metadata: {name: v" + p[1] + "}}'}}}], "
-		packages += packageOf(p[0], p[1], p[2], inline+plainYtt)
+		packages.WriteString(packageOf(p[0], p[1], p[2], inline+plainYtt))
 	}
 	for selection, want := range map[string]string{
 		"constraints: 1.2.0":                 "d/v1.2.0 cluster.yml:4",
@@ -42,7 +42,7 @@ func TestVersionSelection(t *testing.T) {
 		"constraints: '${VERSION}'":          "incomplete: *",
 		"constraints: latest":                "failed cluster.yml:2: *constraint",
 	} {
-		t.Run(selection, func(t *testing.T) { check(t, install("", selection)+packages, []string{want}) })
+		t.Run(selection, func(t *testing.T) { check(t, install("", selection)+packages.String(), []string{want}) })
 	}
 }
 

@@ -129,7 +129,7 @@ spec:
 		path, _ := model.ParsePath(field)
 		var got []string
 		for _, step := range objects[0].Origin.Trace(path) {
-			got = append(got, step.Position.String())
+			got = append(got, step.String())
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s is traced to %v, want %s", field, got, want)
