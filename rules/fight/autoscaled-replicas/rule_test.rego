@@ -48,6 +48,7 @@ test_zero_stops_only_a_plain_hpa if {
 }
 
 test_the_reference_must_match if {
+	shown([web(2), object.union(hpa({}), {"metadata": {"namespace": "other"}})]) == set()
 	every ref in [
 		{"name": "cart"},
 		{"name": "${APP}"},
@@ -58,7 +59,6 @@ test_the_reference_must_match if {
 	] {
 		shown([web(2), hpa({"scaleTargetRef": ref})]) == set()
 	}
-	shown([web(2), object.union(hpa({}), {"metadata": {"namespace": "other"}})]) == set()
 }
 
 test_omitted_replicas_fight_only_a_replace if {
@@ -103,9 +103,9 @@ test_a_catalogue_entry_adds_an_autoscaler if {
 }
 
 test_the_write_is_known_without_a_fight if {
-	rule.writes == {{
+	writes := rule.writes with input as kprov.input([fixture.deployment(`{}`), hpa({})])
+	writes == {{
 		"object": 0, "path": ["spec", "replicas"], "writer": 1, "writer_path": ["spec", "scaleTargetRef"],
 		"message": "HorizontalPodAutoscaler shop/web scales it between 1 and 8",
 	}}
-		with input as kprov.input([fixture.deployment(`{}`), hpa({})])
 }

@@ -34,10 +34,10 @@ hooks(annotations) := object.union(
 )
 
 test_only_a_certificate_is_a_warning if {
+	shown([service(pem)]) == {"spec.caBundle warning"}
 	every bundle in ["", null, "Cg==", "not base64", "${CA}", 3] {
 		shown([service(bundle)]) == {"spec.caBundle"}
 	}
-	shown([service(pem)]) == {"spec.caBundle warning"}
 }
 
 test_only_an_empty_value_is_fixed if {
@@ -47,6 +47,8 @@ test_only_an_empty_value_is_fixed if {
 }
 
 test_injection_must_be_asked_for if {
+	shown([hooks({})]) == set()
+	shown([hooks({"service.beta.openshift.io/inject-cabundle": "false"})]) == set()
 	every key, text in {
 		"cert-manager.io/inject-ca-from-secret": "shop/ca",
 		"cert-manager.io/inject-apiserver-ca": "true",
@@ -55,8 +57,6 @@ test_injection_must_be_asked_for if {
 	} {
 		shown([hooks({key: text})]) == {"webhooks.1.clientConfig.caBundle"}
 	}
-	shown([hooks({})]) == set()
-	shown([hooks({"service.beta.openshift.io/inject-cabundle": "false"})]) == set()
 }
 
 test_flux_drops_only_junk_from_a_crd_and_nothing_from_an_api_service if {

@@ -15,10 +15,10 @@ service(selector) := fixture.manifest("v1", "Service", "web", sprintf(`spec: {se
 
 test_rollout_selector_needs_a_whole_write_or_the_hash if {
 	canary := rollout(`{strategy: {canary: {stableService: web}}}`)
+	shown([service(`{rollouts-pod-template-hash: abc}`), canary]) == {"spec.selector"}
 	every deployer, expected in {"flux": {"spec.selector"}, "kapp": {"spec.selector"}, "argocd": set(), "unknown": set()} {
 		shown(fixture.under(deployer, [service(`{app: web}`), canary])) == expected
 	}
-	shown([service(`{rollouts-pod-template-hash: abc}`), canary]) == {"spec.selector"}
 }
 
 test_rollout_selector_is_remedied_by_keeping_the_hash if {
@@ -48,12 +48,12 @@ test_rollout_scales_down_its_workload if {
 
 test_keel if {
 	pods := `{metadata: {labels: {keel.sh/policy: "%s"}}, spec: {template: {spec: {containers: [{image: a}]}}}}`
-	every policy, expected in {"minor": {"spec.template.spec.containers.0.image"}, "never": set(), "": set()} {
-		shown([fixture.deployment(sprintf(pods, [policy]))]) == expected
-	}
 	job := fixture.manifest("batch/v1", "CronJob", "sweep", `{metadata: {annotations: {keel.sh/policy: all}},
   spec: {jobTemplate: {spec: {template: {spec: {containers: [{image: a}]}}}}}}`)
 	shown([job]) == {"spec.jobTemplate.spec.template.spec.containers.0.image"}
+	every policy, expected in {"minor": {"spec.template.spec.containers.0.image"}, "never": set(), "": set()} {
+		shown([fixture.deployment(sprintf(pods, [policy]))]) == expected
+	}
 }
 
 downscaled(own, inherited) := shown([
@@ -104,23 +104,23 @@ test_ray if {
 
 test_filled_in_data if {
 	injected := `{metadata: {annotations: {service.beta.openshift.io/inject-cabundle: "true"}}, %s}`
-	every more, expected in {"data: {a: b}": {"data"}, "data: null": {"data"}, "data: {}": set(), "": set()} {
-		one("v1", "ConfigMap", sprintf(injected, [more])) == expected
-	}
 	mirror := `{metadata: {annotations: {reflector.v1.k8s.emberstack.com/reflects: a/b}}, stringData: {a: b}}`
 	one("v1", "Secret", mirror) == {"stringData"}
 	one("v1", "Secret", `{type: kubernetes.io/service-account-token, data: {token: ""}}`) == {"data.token"}
 	one("v1", "Secret", `{type: Opaque, data: {token: ""}}`) == set()
+	every more, expected in {"data: {a: b}": {"data"}, "data: null": {"data"}, "data: {}": set(), "": set()} {
+		one("v1", "ConfigMap", sprintf(injected, [more])) == expected
+	}
 }
 
 test_secretgen_placeholder if {
 	placeholder := fixture.manifest("v1", "Secret", "pull", `{data: {.dockerconfigjson: e30K},
   metadata: {annotations: {secretgen.carvel.dev/image-pull-secret: ""}}}`)
+	unprotected := {"metadata": {"annotations": {"kapp.k14s.io/disable-default-secretgen-rebase-rules": ""}}}
+	shown(fixture.under("kapp", [object.union(placeholder, unprotected)])) == {"data..dockerconfigjson"}
 	every deployer, expected in {"flux": {"data..dockerconfigjson"}, "kapp": set(), "unknown": set()} {
 		shown(fixture.under(deployer, [placeholder])) == expected
 	}
-	unprotected := {"metadata": {"annotations": {"kapp.k14s.io/disable-default-secretgen-rebase-rules": ""}}}
-	shown(fixture.under("kapp", [object.union(placeholder, unprotected)])) == {"data..dockerconfigjson"}
 }
 
 test_endpoints_of_a_service_with_a_selector if {

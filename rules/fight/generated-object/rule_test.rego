@@ -18,11 +18,11 @@ password := secret(`stringData: {password: x}`)
 external(spec) := fixture.manifest("external-secrets.io/v1", "ExternalSecret", "db", concat(" ", ["spec:", spec]))
 
 test_external_secret_owns_its_target if {
+	shown([password, external(`{target: {name: other}}`)]) == set()
+	shown([password, external(`{target: {creationPolicy: None}}`)]) == set()
 	every spec in [`{}`, `{target: {creationPolicy: Orphan}}`, `{target: {name: db}}`, `{target: {name: ""}}`] {
 		shown([secret(`{}`), external(spec)]) == declared
 	}
-	shown([password, external(`{target: {name: other}}`)]) == set()
-	shown([password, external(`{target: {creationPolicy: None}}`)]) == set()
 }
 
 test_external_secret_merges_only_the_keys_that_it_names if {
@@ -70,16 +70,16 @@ generated(spec, api_version, kind, name) if {
 }
 
 test_canary_generates_its_objects if {
-	every name in ["web", "web-primary", "web-canary"] {
-		generated({}, "v1", "Service", name)
-		not generated({"service": {"name": "front"}}, "v1", "Service", name)
-	}
 	generated({"service": {"name": "front"}}, "v1", "Service", "front-canary")
 	generated({}, "apps/v1", "Deployment", "web-primary")
 	not generated({}, "apps/v1", "Deployment", "web")
 	generated({}, "autoscaling/v2", "HorizontalPodAutoscaler", "load-primary")
 	generated({"provider": "istio"}, "networking.istio.io/v1", "VirtualService", "web")
 	not generated({"provider": "nginx"}, "networking.istio.io/v1", "VirtualService", "web")
+	every name in ["web", "web-primary", "web-canary"] {
+		generated({}, "v1", "Service", name)
+		not generated({"service": {"name": "front"}}, "v1", "Service", name)
+	}
 }
 
 test_a_frozen_seed_is_remedied if {

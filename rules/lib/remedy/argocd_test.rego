@@ -74,6 +74,8 @@ test_argocd_field_managers if {
 }
 
 test_argocd_instance_settings if {
+	with_settings({"resource.customizations": `apps/Deployment: {ignoreDifferences: "jsonPointers: [/spec]"}`}) == "full"
+	with_settings({"resource.customizations.ignoreDifferences.all": "[", "resource.customizations": 3}) == "none"
 	every scope, expected in {
 		"all": "full",
 		"apps_Deployment": "full",
@@ -83,8 +85,6 @@ test_argocd_instance_settings if {
 		key := concat(".", ["resource.customizations.ignoreDifferences", scope])
 		with_settings({key: "jsonPointers: [/spec/replicas]"}) == expected
 	}
-	with_settings({"resource.customizations": `apps/Deployment: {ignoreDifferences: "jsonPointers: [/spec]"}`}) == "full"
-	with_settings({"resource.customizations.ignoreDifferences.all": "[", "resource.customizations": 3}) == "none"
 }
 
 test_argocd_stored_secret_keys_cover_string_data if {

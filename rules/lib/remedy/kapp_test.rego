@@ -34,11 +34,11 @@ test_kapp_last_rule_decides if {
 }
 
 test_kapp_path_parts if {
+	rebased(hook("Cg=="), [copy_rule({"path": ["webhooks", {"index": 0}]})], ca_bundle) == "ineffective"
 	every part in [{"allIndexes": true}, {"index": 1}] {
 		rule := copy_rule({"path": null, "paths": [["webhooks", part, {"regex": "^client"}]]})
 		rebased(hook("Cg=="), [rule], ca_bundle) == "full"
 	}
-	rebased(hook("Cg=="), [copy_rule({"path": ["webhooks", {"index": 0}]})], ca_bundle) == "ineffective"
 }
 
 test_kapp_rules_that_do_not_apply if {

@@ -42,6 +42,12 @@ outcome(unit, fight) := "full" if {
 marked(deployer, annotations) := outcome({"deployer": deployer, "objects": [annotated(annotations)]}, replicas)
 
 test_marks_count_for_their_own_deployer_and_an_unknown_one if {
+	marked("helm", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "half"
+	marked("unknown", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "half"
+	marked("kapp", {"kapp.k14s.io/update-strategy": "skip"}) == "full"
+	marked("kapp", {"kapp.k14s.io/exists": ""}) == "full"
+	marked("kapp", {"kapp.k14s.io/noop": ""}) == "full"
+	marked("kapp", {"kapp.k14s.io/update-strategy": "always-replace"}) == "none"
 	every deployer in ["flux", "unknown"] {
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/ssa": "ifNotPresent"}) == "full"
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"}) == "full"
@@ -49,20 +55,14 @@ test_marks_count_for_their_own_deployer_and_an_unknown_one if {
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/ssa": "Merge"}) == "ineffective"
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/prune": "disabled"}) == "none"
 	}
-	marked("helm", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "half"
-	marked("unknown", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "half"
-	marked("kapp", {"kapp.k14s.io/update-strategy": "skip"}) == "full"
-	marked("kapp", {"kapp.k14s.io/exists": ""}) == "full"
-	marked("kapp", {"kapp.k14s.io/noop": ""}) == "full"
-	marked("kapp", {"kapp.k14s.io/update-strategy": "always-replace"}) == "none"
 }
 
 test_marks_mean_nothing_to_another_deployer if {
+	marked("flux", {"kapp.k14s.io/noop": ""}) == "ineffective"
+	marked("flux", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "ineffective"
 	every deployer in ["argocd", "helm", "kapp", "kubectl"] {
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"}) == "ineffective"
 	}
-	marked("flux", {"kapp.k14s.io/noop": ""}) == "ineffective"
-	marked("flux", {"helm.toolkit.fluxcd.io/driftDetection": "disabled"}) == "ineffective"
 }
 
 test_an_attempt_is_shown_beside_the_other_party if {
