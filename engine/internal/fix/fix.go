@@ -13,7 +13,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
-// Each of these completes the sentence "not fixed, because ...".
+// The reasons for which an edit is refused.
 var (
 	errTemplate  = errors.New("it is part of a template")
 	errNotYAML   = errors.New("the file is not plain YAML")
