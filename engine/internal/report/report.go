@@ -109,23 +109,27 @@ func byImportance(findings []model.Finding) []model.Finding {
 	return ordered
 }
 
-// sample returns at most limit of a group's findings, preferring those that give different advice.
+// adviceStart is how much of a help text tells its kind. Names and paths come later in it.
+const adviceStart = 24
+
+// sample returns at most limit of a group's findings, preferring those that give new advice, and
+// then those in a new file.
 func (g group) sample(limit int) []model.Finding {
-	var distinct, repeated []model.Finding
-	seen := map[string]bool{}
+	var newAdvice, newFile, rest []model.Finding
+	advised, visited := map[string]bool{}, map[string]bool{}
 	for _, finding := range g.findings {
 		advice := finding.Help[:min(len(finding.Help), adviceStart)]
-		if seen[advice] {
-			repeated = append(repeated, finding)
-		} else {
-			distinct = append(distinct, finding)
+		switch {
+		case !advised[advice]:
+			newAdvice = append(newAdvice, finding)
+		case !visited[finding.File]:
+			newFile = append(newFile, finding)
+		default:
+			rest = append(rest, finding)
 		}
-		seen[advice] = true
+		advised[advice], visited[finding.File] = true, true
 	}
-	chosen := slices.Concat(distinct, repeated)[:min(limit, len(g.findings))]
+	chosen := slices.Concat(newAdvice, newFile, rest)[:min(limit, len(g.findings))]
 	slices.SortStableFunc(chosen, func(a, b model.Finding) int { return a.Compare(b.Position) })
 	return chosen
 }
-
-// adviceStart is how much of a help text tells its kind. Names and paths come later in it.
-const adviceStart = 24

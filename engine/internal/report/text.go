@@ -17,10 +17,14 @@ const (
 	partiesShown  = 3
 )
 
+// tableFrom is the number of findings from which the end of the output says what scrolled past.
+const tableFrom = 15
+
 // text writes errors last, where they are still on the screen when the run ends.
 func text(run Run) string {
 	p := newPrinter(run, run.FromWorkingDir)
-	for _, g := range slices.Backward(groups(run.Findings)) {
+	all := groups(run.Findings)
+	for _, g := range slices.Backward(all) {
 		shown := g.findings
 		// Folding a single finding would save nothing.
 		if !run.All && g.severity < model.Error && len(shown) > findingsShown+1 {
@@ -33,6 +37,9 @@ func text(run Run) string {
 		if folded := len(g.findings) - len(shown); folded > 0 {
 			fmt.Fprintf(p, "%s: %s like these; list them with --all\n\n", p.title(g.severity, g.rule), counted(folded, "more "+g.severity.String()))
 		}
+	}
+	if len(run.Findings) >= tableFrom && len(all) > 1 {
+		p.table(all)
 	}
 	return p.String() + summaryLine(run.Summary, p.paintSeverity) + "\n"
 }
@@ -78,6 +85,14 @@ func (p *printer) title(severity model.Severity, rule string) string {
 	return p.paintSeverity(severity, fmt.Sprintf("%s[%s]", severity, Printable(rule)))
 }
 
+func (p *printer) table(all []group) {
+	for _, g := range slices.Backward(all) {
+		count, severity, _ := strings.Cut(counted(len(g.findings), g.severity.String()), " ")
+		fmt.Fprintf(p, "%6s %s  %s\n", count, p.paintSeverity(g.severity, fmt.Sprintf("%-8s", severity)), Printable(g.rule))
+	}
+	p.WriteString("\n")
+}
+
 func (p *printer) finding(finding model.Finding) {
 	related := finding.Related
 	if !p.all {
@@ -108,7 +123,7 @@ func (p *printer) finding(finding model.Finding) {
 	if folded := len(finding.Related) - len(related); folded > 0 {
 		p.footnote("and", counted(folded, "more related line")+"; list them with --all")
 	}
-	p.units(unitNames(finding))
+	p.units(finding)
 	p.footnote("help:", finding.Help)
 }
 
@@ -126,12 +141,12 @@ func (p *printer) place(arrow string, at model.Position, mark, label string, pai
 	p.framed("", "|", strings.Repeat(" ", offset)+paint(strings.TrimSpace(underline)))
 }
 
-func (p *printer) units(names []string) {
+func (p *printer) units(finding model.Finding) {
 	if !p.all {
-		p.footnote("in", shortList(names))
+		p.footnote("in", unitList(finding))
 		return
 	}
-	for i, name := range names {
+	for i, name := range unitNames(finding) {
 		lead := "  "
 		if i == 0 {
 			lead = "in"

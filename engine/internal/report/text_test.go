@@ -50,14 +50,16 @@ func TestTextFoldsAllButErrorsAndEndsWithThem(t *testing.T) {
 	run := newRun(nil, slices.Concat(many(9, "a/error", model.Error), many(9, "b/common", model.Warning),
 		many(4, "c/rare", model.Warning), many(9, "d/note", model.Note))...)
 	run.Findings[9+7].Help = "other advice"
+	run.Findings[9+8].File = "other.yaml"
 	titles := func() (got []string) {
 		for _, match := range regexp.MustCompile(`(?m)^\w+\[(.).*\]: (?:number )?(\d+)`).FindAllStringSubmatch(write(t, "text", run), -1) {
 			got = append(got, match[1]+match[2])
 		}
 		return got
 	}
-	expect(t, fmt.Sprint(titles()), "[d0 d1 d2 d6 b0 b1 b7 b6 c0 c1 c2 c3 a0 a1 a2 a3 a4 a5 a6 a7 a8]")
-	expectWithin(t, write(t, "text", run), "warning[b/common]: 6 more warnings like these; list them with --all\n")
+	expect(t, fmt.Sprint(titles()), "[d0 d1 d2 d6 b0 b7 b8 b6 c0 c1 c2 c3 a0 a1 a2 a3 a4 a5 a6 a7 a8]")
+	expectWithin(t, write(t, "text", run), "warning[b/common]: 6 more warnings like these; list them with --all\n",
+		"     9 notes     d/note\n     9 warnings  b/common\n     4 warnings  c/rare\n     9 errors    a/error\n\n2 units")
 	if run.All = true; len(titles()) != len(run.Findings) {
 		t.Errorf("--all lists %v", titles())
 	}
@@ -70,9 +72,23 @@ func TestTextShortensLongLists(t *testing.T) {
 		finding.Occurrences = append(finding.Occurrences, model.Occurrence{Unit: fmt.Sprint("region/overlays/production-", i)})
 		finding.Related = append(finding.Related, model.Related{Position: at("other.yaml", i+1, 1)})
 	}
-	expectWithin(t, write(t, "text", run), "production-1 and 18 more units\n", "= and 18 more related lines")
+	expectWithin(t, write(t, "text", run), "production-2 and 17 more units\n", "= and 18 more related lines")
 	run.All = true
 	expectWithin(t, write(t, "text", run), "= in dev\n        prod\n", "production-19\n", "other.yaml:20:1")
+}
+
+func TestUnitNamesKeepTheirTellingHalf(t *testing.T) {
+	for want, units := range map[string][]string{
+		"HelmRelease/shop/web":      {"web.yaml@HelmRelease/shop/web"},
+		"dev@Application/argocd/a":  {"dev@Application/argocd/a"},
+		"dev, prod, teams/@finance": {"dev@Application/argocd/a", "dev@Application/argocd/b", "prod", "teams/@finance"},
+	} {
+		finding := model.Finding{Position: at("web.yaml", 1, 1)}
+		for _, unit := range units {
+			finding.Occurrences = append(finding.Occurrences, model.Occurrence{Unit: unit})
+		}
+		expect(t, unitList(finding), want)
+	}
 }
 
 func TestSummaryLine(t *testing.T) {

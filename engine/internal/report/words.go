@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // unitsWidth is about how many characters of unit names are listed before the rest are counted.
-const unitsWidth = 90
+const unitsWidth = 100
 
 func counted(count int, noun string) string {
 	if count != 1 {
@@ -59,18 +60,43 @@ func unitNames(finding model.Finding) []string {
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == model.Stdin })
 }
 
-// shortList joins the first few names, and counts the rest.
-func shortList(names []string) string {
-	shown, width := 0, 0
-	for shown < len(names) && (shown == 0 || width+len(names[shown]) <= unitsWidth) {
-		width += len(names[shown]) + len(", ")
-		shown++
+// unitList names the first few units of a finding, and counts the rest.
+func unitList(finding model.Finding) string {
+	units := unitNames(finding)
+	var shown []string
+	width, left := 0, 0
+	for _, unit := range units {
+		name := shortName(unit, finding.File, len(units) > 1)
+		switch {
+		case slices.Contains(shown, name):
+		case len(shown) == 0 || left == 0 && width+len(name) <= unitsWidth:
+			shown, width = append(shown, name), width+len(name)+len(", ")
+		default:
+			left++
+		}
 	}
-	list := strings.Join(names[:shown], ", ")
-	if shown < len(names) {
-		list += " and " + counted(len(names)-shown, "more unit")
+	list := strings.Join(shown, ", ")
+	if left > 0 {
+		list += " and " + counted(left, "more unit")
 	}
 	return list
+}
+
+// shortName keeps the telling half of path@Kind/namespace/name: the deployer where the path only
+// repeats the finding's file, and the path in a list of several.
+func shortName(unit, file string, amongOthers bool) string {
+	at := strings.LastIndexByte(unit, '@')
+	if at < 0 || at+1 == len(unit) || !unicode.IsUpper(rune(unit[at+1])) {
+		return unit
+	}
+	switch path, deployer := unit[:at], unit[at+1:]; {
+	case path == file:
+		return deployer
+	case amongOthers:
+		return path
+	default:
+		return unit
+	}
 }
 
 // paragraphs is a finding as lines of prose, for formats that have no excerpts. escape is given
@@ -83,8 +109,8 @@ func paragraphs(finding model.Finding, escape func(string) string, place func(in
 	for i, party := range finding.Related[:min(len(finding.Related), partiesShown)] {
 		lines = append(lines, strings.TrimSuffix(place(i)+": "+escape(party.Message), ": "))
 	}
-	if units := unitNames(finding); len(units) > 0 {
-		lines = append(lines, "in "+escape(shortList(units)))
+	if units := unitList(finding); units != "" {
+		lines = append(lines, "in "+escape(units))
 	}
 	if finding.Help != "" {
 		lines = append(lines, "help: "+escape(finding.Help))
