@@ -18,7 +18,7 @@ report contains {
 	"path": stamp.path,
 	"message": _messages[_name(stamp)],
 	"label": sprintf("stamps without %s", [_listed({loss.key | some loss in losses})]),
-	"help": _help(stamp),
+	"help": _help(stamp, losses),
 	"related": array.concat(
 		sort({_owner_label(stamp, loss) | some loss in losses}),
 		sort({loss.at | some loss in losses}),
@@ -66,10 +66,10 @@ _handed_down(stamp, key) if value.present(value.labels(input.stamps[stamp.parent
 
 _lacking(o, key) := [{"object": o.id, "path": place.path, "message": sprintf(place.wording, [o.kind])} |
 	some place in array.concat(
-		[{"path": ["metadata", "labels"], "wording": "all the labels that the %s gets"} |
+		[{"path": ["metadata", "labels"], "wording": "not copied to the %s"} |
 			not value.present(value.labels(o), [key])
 		],
-		[{"path": child.path, "wording": "all the labels that the Pods of the %s get"} |
+		[{"path": child.path, "wording": "not copied to the Pods of the %s"} |
 			some child in pods.of(o)
 			child.object == o.id
 			not children.has(child, key)
@@ -86,19 +86,20 @@ _unknown(o, path) if {
 _owner_label(stamp, loss) := {
 	"object": stamp.owner,
 	"path": ["metadata", "labels", loss.key],
-	"message": "Cartographer copies no label by itself",
+	"message": sprintf("set on the %s", [input.objects[stamp.owner].kind]),
 }
 
 _listed(items) := concat(", ", items) if count(items) <= 4
 
 else := sprintf("%s and %d more", [concat(", ", array.slice(sort(items), 0, 3)), count(items) - 3])
 
-_help(stamp) := concat("; ", [
-	_advice(stamp),
-	"leave selectors as they are; a changed pod template replaces the running Pods",
-])
+_help(stamp, losses) := concat("; ", [_advice(stamp), cost]) if {
+	some loss in losses
+	loss.at.path[0] != "metadata"
+	cost := "leave selectors as they are; a changed pod template replaces the running Pods"
+} else := _advice(stamp)
 
-_advice(stamp) := "merge data.values.workload.metadata.labels into each of these label maps" if stamp.path[1] == "ytt"
+_advice(stamp) := "merge data.values.workload.metadata.labels into the labels in each place" if stamp.path[1] == "ytt"
 
 else := "write labels: $(runnable.metadata.labels)$ in each place" if stamp.template.kind == "ClusterRunTemplate"
 

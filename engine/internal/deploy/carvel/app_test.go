@@ -79,8 +79,9 @@ func TestFetch(t *testing.T) {
 			appWith("fetch: [{inline: {pathsFrom: [{secretRef: {name: more}}]}}]", plainYtt) + holding("Secret", "more", "data", "a.yml: 'ENC[x]'"),
 			[]string{"incomplete: *encrypted"},
 		},
-		"no source":    {appWith("fetch: [{}]", plainYtt), []string{"failed cluster.yml:4: *cannot fetch"}},
-		"a wrong type": {appWith("fetch: [{inline: {paths: {a.yml: {}}}}]"), []string{"failed cluster.yml:3: *cannot be a YAML object"}},
+		"a stub of kctrl": {appWith("fetch: [{git: {}}]", plainYtt), []string{"incomplete: *no address"}},
+		"no source":       {appWith("fetch: [{}]", plainYtt), []string{"failed cluster.yml:4: *cannot fetch"}},
+		"a wrong type":    {appWith("fetch: [{inline: {paths: {a.yml: {}}}}]"), []string{"failed cluster.yml:3: *cannot be a YAML object"}},
 	})
 }
 

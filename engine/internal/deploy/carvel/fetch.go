@@ -52,9 +52,13 @@ func (a *app) fetchOne(spec fetchSpec, at model.Ref) (deploy.Location, bool) {
 		return deploy.Location{Tree: tree, Dir: "."}, len(tree.List(".")) > 0
 	}
 	from, subPath, kind := spec.source()
+	if kind == "" {
+		a.fail(at, "give it one of inline, git, http, image, imgpkgBundle and helmChart", "kapp-controller cannot fetch this entry")
+		return deploy.Location{}, false
+	}
 	if from.URL == "" {
-		a.fail(at, "give it one of inline, git, http, image, imgpkgBundle and helmChart, with its address",
-			"kapp-controller cannot fetch this entry")
+		// kctrl keeps such a stub in package-resources.yml, and fills it in at each release.
+		a.skip("", "the %s to fetch has no address, so what it deploys was not checked", kind)
 		return deploy.Location{}, false
 	}
 	if !from.IsGit && !a.isConfigured(from) {

@@ -109,12 +109,12 @@ func (t *Template) problem(stopped failure, inputs []*source.File) model.Problem
 		problem.Help = "start the comment with #!"
 	case t.hasEncryptedValues():
 		problem.Failed = false
-		problem.Message = "not checked, as ytt stops on values that are partly encrypted: " + stopped.Reason
+		problem.Message = "ytt stops on partly encrypted values: " + stopped.Reason
 		problem.Help = "encrypt only the secret strings, with encrypted_regex in .sops.yaml"
 	case t.Guessed:
 		problem.Failed = false
-		problem.Message = "not checked, as ytt stops on default or guessed values: " + stopped.Reason
-		problem.Help = "name them in .kprov-lint.yaml: units: [{name: NAME, paths: [DIRECTORY], values: [FILE]}]"
+		problem.Message = "ytt stops on default or guessed values: " + stopped.Reason
+		problem.Help = "to check it, name its values in .kprov-lint.yaml: units: [{name: NAME, paths: [DIRECTORY], values: [FILE]}]"
 	}
 	return problem
 }
