@@ -87,7 +87,7 @@
   field: [spec, template, spec, containers, "*", image]
   harm: will roll back the image that Keel updates
   does: has Keel update the image in the cluster
-  help: drop keel.sh/policy and update the image in Git; the Pods restart if Keel had moved them on
+  help: drop keel.sh/policy and update the image in Git (Pods restart if Keel had moved them on)
 
 - &downscaler
   source: https://codeberg.org/hjacobs/kube-downscaler
@@ -103,7 +103,7 @@
   field: [spec, replicas]
   harm: will bring back the Pods that kube-downscaler scales down
   does: has kube-downscaler set the replicas on a schedule
-  removal: remove spec.replicas; the next apply may drop it to 1 once
+  removal: remove spec.replicas (the next apply may drop it to 1 once)
 
 - <<: *downscaler
   kinds: [{group: "", kind: Namespace}]
@@ -129,7 +129,7 @@
   field: [webhooks, "*", failurePolicy]
   harm: will reset the failurePolicy that istiod switches to Fail
   does: has istiod set failurePolicy to Fail
-  help: "set it to Fail, with the chart value base.validationFailurePolicy; Istio resources are then refused while istiod is down"
+  help: "set it to Fail, with the chart value base.validationFailurePolicy (Istio resources are refused while istiod is down)"
 
 - source: https://github.com/kubernetes-sigs/cluster-api/issues/7293
   kinds: [{group: cluster.x-k8s.io, kind: Cluster}]
@@ -148,7 +148,7 @@
   field: [spec, workerGroupSpecs, "*", replicas]
   harm: will reset the workers that the Ray autoscaler sets
   does: has the Ray autoscaler set the worker count
-  removal: remove replicas from the worker group; its workers may be scaled down once
+  removal: remove replicas from the worker group (its workers may be scaled down once)
 
 - source: https://github.com/openshift/service-ca-operator/blob/main/pkg/controller/cabundleinjector/configmap.go
   kinds: [{group: "", kind: ConfigMap}]
@@ -187,7 +187,7 @@
   managers: {kube-controller-manager: all}
   harm: will overwrite the token that Kubernetes issues
   does: has Kubernetes fill in the token
-  removal: remove the token; Kubernetes issues a new one, which its clients must fetch
+  removal: remove the token (Kubernetes issues a new one, which its clients must fetch)
 
 - source: https://github.com/kubernetes/kubernetes/tree/master/pkg/controller/volume/persistentvolume
   kinds: *claim

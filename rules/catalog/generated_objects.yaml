@@ -5,7 +5,7 @@
 #
 #   name    the controller, as messages call it
 #   does    ends the sentence "ExternalSecret shop/db ..."
-#   help    another way out than removing the object from Git
+#   help    another way out than removing the object; with `merges`, it replaces the advice to remove the keys
 #   merges  given if it writes some keys and keeps the others: `keys` lists them, `named_at` lists
 #           paths that hold their names, and `keys_of` paths of mappings that have them
 
@@ -56,7 +56,9 @@
   merges:
     keys: [tls.crt, tls.key, ca.crt]
   does: stores the issued certificate in it
-  help: remove the whole Secret, and set its labels and annotations in the Certificate's spec.secretTemplate
+  help: >-
+    remove the Secret from Git and put its labels in the Certificate's spec.secretTemplate
+    (if it is pruned, the certificate is issued again)
 
 - &bundle
   name: trust-manager

@@ -25,12 +25,12 @@ _claims := claim.from("autoscalers")
 _fight(o, path) := {
 	"message": sprintf("%s will reset the replicas that an autoscaler sets", [remedy.actor(o)]),
 	"label": sprintf("Git holds %s at %s", [value.describe(o), _shown(_applied(object.get(o.manifest, path, null)))]),
-	"removal": "remove spec.replicas; the next apply may drop it to 1 once, until the autoscaler reacts",
+	"removal": "remove spec.replicas (the next apply may drop it to 1 once, until the autoscaler reacts)",
 	"help": _stop_replacing(o),
 } if {
 	value.present(o.manifest, path)
 } else := {
-	"message": sprintf("%s replaces the whole object, and so the replicas that an autoscaler sets", [remedy.actor(o)]),
+	"message": sprintf("%s replaces the whole object, resetting the count that an autoscaler sets", [remedy.actor(o)]),
 	"label": sprintf("without replicas, %s falls back to 1", [value.describe(o)]),
 	"help": _stop_replacing(o),
 } if {

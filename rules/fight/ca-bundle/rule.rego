@@ -12,7 +12,7 @@ import data.kprov.lib.value
 report contains remedy.judge(c.target, object.union(_fight(c, object.get(c.target.manifest, c.path, null)), {
 	"path": c.path,
 	"related": claim.related(c, _does(c)),
-	"removal": "remove the caBundle key; the CA may be cleared one last time, until it is injected again",
+	"removal": "remove the caBundle key (the CA may be cleared one last time, until it is injected again)",
 })) if {
 	some c in _claims
 	value.present(c.target.manifest, c.path)

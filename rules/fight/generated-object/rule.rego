@@ -28,18 +28,19 @@ writes contains object.union(claim.write(c, c.entry.does), {"path": [c.path[0], 
 _claims := claim.from("generated_objects")
 
 _fight(c) := {
-	"message": sprintf("%s and %s will overwrite each other's %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
+	"message": sprintf("%s will fight %s over this %s", [remedy.actor(c.target), c.entry.name, c.target.kind]),
 	"label": sprintf("Git declares %s", [value.describe(c.target)]),
-	"help": _help(c, sprintf("remove it from Git; if pruned, it is missing until %s makes it again", [c.entry.name])),
+	"help": concat("; or ", array.concat([removal], [c.entry.help | c.entry.help])),
 	"written": claim.contested(c),
 } if {
 	not c.entry.merges
+	removal := sprintf("remove it from Git (if pruned, it is missing until %s makes it again)", [c.entry.name])
 }
 
 _fight(c) := {
 	"message": sprintf("%s will overwrite keys that %s writes here", [remedy.actor(c.target), c.entry.name]),
 	"label": sprintf("Git sets %s in %s", [keys, value.describe(c.target)]),
-	"help": _help(c, sprintf("remove %s from Git; %s then writes them again", [keys, c.entry.name])),
+	"help": object.get(c.entry, "help", sprintf("remove %s from Git (%s writes them again)", [keys, c.entry.name])),
 	"written": shared,
 } if {
 	c.entry.merges
@@ -51,8 +52,6 @@ _fight(c) := {
 	shared != []
 	keys := concat(", ", {path[1] | some path in shared})
 }
-
-_help(c, first) := concat("; or ", array.concat([first], [c.entry.help | c.entry.help]))
 
 _merged_keys(c) := {key |
 	some key in union({

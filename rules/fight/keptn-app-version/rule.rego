@@ -52,8 +52,8 @@ writes contains {
 _path := ["spec", "version"]
 
 _help := concat(" ", [
-	"remove the KeptnApp from Git and put its tasks in a KeptnAppContext of the same name;",
-	"discovery makes the app again at the next new Pod",
+	"remove the KeptnApp from Git and put its tasks in a KeptnAppContext of the same name",
+	"(discovery makes the app again at the next new Pod)",
 ])
 
 _versioned(app) if app.manifest.spec.version != null

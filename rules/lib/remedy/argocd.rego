@@ -6,8 +6,8 @@ import data.kprov.lib.value
 _deployers["argocd"] := {"name": "Argo CD", "method": "patch"}
 
 _advice("argocd", o, path) := sprintf(
-	`ignore it in the Application, with the sync option RespectIgnoreDifferences=true and %s`,
-	[sprintf(`ignoreDifferences: [{group: "%s", kind: %s, jsonPointers: [%s]}]`, [o.group, o.kind, _pointer(path)])],
+	"give the Application syncOptions: [RespectIgnoreDifferences=true] and ignoreDifferences: [{%s, jsonPointers: [%s]}]",
+	[sprintf(`group: "%s", kind: %s, name: %s`, [o.group, o.kind, o.name]), _pointer(path)],
 )
 
 # An object's own sync options show that Argo CD applies it, even with no Application in sight.

@@ -8,8 +8,8 @@ import data.kprov.lib.value
 _deployers["flux"] := {"name": "Flux", "method": "server-side"}
 
 _advice("flux", o, path) := sprintf(
-	"give the Flux Kustomization spec.ignore: [{paths: [%s], target: {kind: %s}}], from kustomize-controller 1.9",
-	[_pointer(path), o.kind],
+	"give the Kustomization ignore: [{paths: [%s], target: {kind: %s, name: %s}}] (kustomize-controller 1.9 or later)",
+	[_pointer(path), o.kind, o.name],
 )
 
 _marks("flux", o) := array.concat(

@@ -9,9 +9,13 @@ _advice("kapp", o, path) := sprintf(
 	"add to a kapp Config rebaseRules: [{path: [%s], type: copy, sources: [existing, new], resourceMatchers: [%s]}]",
 	[
 		concat(", ", [_kapp_part(part) | some part in path]),
-		sprintf(`{apiGroupKindMatcher: {apiGroup: "%s", kind: %s}}`, [o.group, o.kind]),
+		sprintf(`{kindNamespaceNameMatcher: {kind: %s, namespace: "%s", name: %s}}`, [o.kind, _landing(o), o.name]),
 	],
 )
+
+_landing(o) := o.namespace if {
+	o.space == o.namespace
+} else := "NAMESPACE"
 
 _kapp_part(part) := part if {
 	is_string(part)
