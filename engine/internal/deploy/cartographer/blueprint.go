@@ -132,8 +132,10 @@ func (s *simulation) selectOption(owner owner, resource resource, at model.Ref) 
 	switch {
 	case err != nil:
 		s.fail(at.Field("options", matches[0]), "", "an option of the resource %s fails, so it is not stamped: %v", resource.Name, err)
-	case len(matches) != 1:
-		s.fail(at.Field("options"), "", "%d options of the resource %s fit %s best, and exactly one must, so it is not stamped",
+	case len(matches) == 0:
+		s.fail(at.Field("options"), "", "no option of the resource %s selects %s, so it is not stamped", resource.Name, describe(owner.object))
+	case len(matches) > 1:
+		s.fail(at.Field("options"), "", "%d options of the resource %s select %s equally well, so it is not stamped",
 			len(matches), resource.Name, describe(owner.object))
 	default:
 		return options[matches[0]], true

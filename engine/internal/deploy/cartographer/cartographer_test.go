@@ -4,26 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/rendertest"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
-	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
-var env = &render.Env{Limits: model.DefaultLimits()}
+var env = &render.Env{}
 
-func TestMain(m *testing.M) {
-	worker.ServeIfAsked()
-	env.Pool = worker.NewPool(1, env.Limits.Memory)
-	code := m.Run()
-	env.Pool.Close()
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { rendertest.Main(m, env) }
 
 // stamped makes a cluster of each text, and returns the first once all are stamped.
 func stamped(t *testing.T, texts ...string) *model.Cluster {

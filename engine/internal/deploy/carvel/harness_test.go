@@ -3,7 +3,6 @@ package carvel
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,19 +12,13 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/rendertest"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
-	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
-var env = &render.Env{Limits: model.DefaultLimits()}
+var env = &render.Env{}
 
-func TestMain(m *testing.M) {
-	worker.ServeIfAsked()
-	env.Pool = worker.NewPool(1, env.Limits.Memory)
-	code := m.Run()
-	env.Pool.Close()
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { rendertest.Main(m, env) }
 
 type cluster []*model.Object
 
