@@ -8,6 +8,7 @@ import (
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/config"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/secret"
 )
 
 // Options are what Collect needs beside the reports.
@@ -56,6 +57,7 @@ func Collect(reports []model.Report, options Options) Result {
 		return options.Config.Excludes(o.position.File) || ignores.cover(o)
 	})
 	demoteRemediedElsewhere(live, remedied)
+	scrubFailures(live, options.Text)
 	inParallel(live, (*occurrence).locateDetails)
 	return Result{Findings: merge(live, options.Text), ignores: ignores}
 }
@@ -101,6 +103,23 @@ func demoteRemediedElsewhere(live, remedied []*occurrence) {
 		if !o.hasKnownDeployer() && silenced[ruleAndPosition{o.Rule, o.position}] {
 			o.Severity = model.Note
 		}
+	}
+}
+
+// scrubFailures takes a file's own secret values out of its errors. A file that does not parse has
+// given no object from which an earlier stage could have learnt them.
+func scrubFailures(live []*occurrence, text func(file string) string) {
+	scrubbers := map[string]*secret.Scrubber{}
+	for _, o := range live {
+		if o.Rule != model.RenderFailed {
+			continue
+		}
+		file := o.position.File
+		if scrubbers[file] == nil {
+			scrubbers[file] = &secret.Scrubber{}
+			scrubbers[file].AddText(file, text(file))
+		}
+		o.Message = scrubbers[file].Scrub(o.Message)
 	}
 }
 

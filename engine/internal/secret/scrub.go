@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -85,6 +86,12 @@ func (s *Scrubber) addNamed(name, value string) {
 func (s *Scrubber) addSpellings(value string) {
 	quoted := strconv.Quote(value)
 	spellings := append(strings.Split(value, "\n"), quoted[1:len(quoted)-1], strings.TrimRight(value, "="))
+	// YAML takes an unquoted *value for an alias, and names the anchor that it misses.
+	spellings = append(spellings, strings.TrimPrefix(value, "*"))
+	if !utf8.ValidString(value) {
+		// kustomize lists the bytes of such a line in decimal.
+		spellings = append(spellings, strings.Trim(fmt.Sprint([]byte(value)), "[]"))
+	}
 	for _, spelling := range spellings {
 		if spelling = strings.TrimSpace(spelling); !isTrivial(spelling) {
 			s.remember(spelling, 0)

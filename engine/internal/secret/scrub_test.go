@@ -38,6 +38,14 @@ func TestScrubKnowsEverySpelling(t *testing.T) {
 	}
 }
 
+func TestScrubKnowsAListOfBytes(t *testing.T) {
+	var scrubber Scrubber
+	scrubber.AddValue("A=caf\xe9")
+	if got := scrubber.Scrub("line [65 61 99 97 102 233] is invalid"); got != "line [(masked)] is invalid" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestScrubberIsSharedByGoroutines(t *testing.T) {
 	var scrubber Scrubber
 	var group sync.WaitGroup
