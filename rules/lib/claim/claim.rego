@@ -13,13 +13,12 @@ import data.kprov.lib.value
 #   `at` is the writer's field that switches the controller on. Git need not set the target's `path`.
 from(catalog) := [{"entry": entry, "writer": writer, "at": at, "target": found.target, "path": field.path} |
 	some [i, id] in _candidates(data.kprov.catalog[catalog])
-	entry := object.union(_defaults, data.kprov.catalog[catalog][i])
+	entry := _entry(catalog, i)
 	writer := input.objects[id]
 	_meets(entry, {"writer": writer.manifest})
-	kind := _kind(entry, writer)
 	marked := _marked(entry, writer)
 	some found in _targets(entry, writer)
-	some field in _fields(found, object.union_n([entry, kind, found.spec]).field)
+	some field in _fields(found, _pattern(found.spec, _kind(entry, writer), entry))
 	_meets(entry, {"target": found.target.manifest, "namespace": _namespace(found.target), "item": field.item})
 	at := _switch(entry, array.concat(marked, found.at), field)
 ]
@@ -47,6 +46,8 @@ write(claim, message) := {
 	"message": concat(" ", [value.describe(claim.writer), message]),
 }
 
+_entry(catalog, i) := object.union(_defaults, data.kprov.catalog[catalog][i])
+
 _defaults := {
 	"field": ["data"],
 	"name": "a controller",
@@ -65,10 +66,14 @@ _candidates(entries) := {[i, id] |
 	some i, entry in entries
 	not entry.marks
 	some kind in entry.kinds
-	some id in input.index.kind[kind.group][kind.kind]
+	ids := input.index.kind[kind.group][kind.kind]
+	_may_have_targets(entry)
+	some id in ids
 }
 
 _kind(entry, o) := [kind | some kind in entry.kinds; kind.group == o.group; kind.kind == o.kind][0]
+
+_pattern(spec, kind, entry) := object.get(spec, "field", object.get(kind, "field", entry.field))
 
 _marked(entry, _) := [] if not entry.marks
 

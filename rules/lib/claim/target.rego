@@ -16,6 +16,15 @@ _targets(entry, writer) := [{"target": target, "spec": spec, "at": [reference.at
 	entry.targets
 }
 
+_may_have_targets(entry) if not entry.targets
+
+_may_have_targets(entry) if entry.targets[_].ref
+
+_may_have_targets(entry) if {
+	some spec in entry.targets
+	input.index.kind[spec.group][spec.kind]
+}
+
 _references(spec, writer) := [reference |
 	some at in paths(writer.manifest, spec.ref)
 	ref := value.mapping(writer.manifest, at)
@@ -33,7 +42,6 @@ _references(spec, writer) := [reference |
 
 _references(spec, writer) := array.slice(named, 0, 1) if {
 	not spec.ref
-	input.index.kind[spec.group][spec.kind]
 	named := [{"at": at, "group": spec.group, "kind": spec.kind, "name": name, "items": []} |
 		some at in [object.get(spec, "name", ["metadata", "name"]), object.get(spec, "else_name", [])]
 		name := value.text(writer.manifest, at)
