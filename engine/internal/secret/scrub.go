@@ -90,7 +90,7 @@ func (s *Scrubber) addSpellings(value string) {
 	spellings = append(spellings, strings.TrimPrefix(value, "*"))
 	if !utf8.ValidString(value) {
 		// kustomize lists the bytes of such a line in decimal.
-		spellings = append(spellings, strings.Trim(fmt.Sprint([]byte(value)), "[]"))
+		spellings = append(spellings, strings.Trim(fmt.Sprintf("%d", []byte(value)), "[]"))
 	}
 	for _, spelling := range spellings {
 		if spelling = strings.TrimSpace(spelling); !isTrivial(spelling) {
