@@ -44,7 +44,7 @@ func NewAtlas(clusters []*expand.Cluster, resolved []*model.Cluster, files Files
 	atlas := &Atlas{files: files, applied: map[*model.Object][]*place{}, stamps: map[*model.Object][]*model.Stamp{}}
 	for i, cluster := range clusters {
 		for _, node := range cluster.Nodes {
-			if node.IsEmpty() {
+			if node.Declared() == nil && node.Unit.Complete() && len(node.Unit.Objects()) == 0 {
 				continue
 			}
 			unit := &place{node, resolved[i]}

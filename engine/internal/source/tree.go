@@ -93,7 +93,7 @@ func ReadProblem(at model.Ref, name string, err error) model.Problem {
 	case errors.Is(err, ErrIgnored):
 		problem.Failed, problem.Help = false, "commit the file, or take it out of .gitignore"
 	case errors.Is(err, ErrNotFound):
-		problem.Help = "correct the name, or remove the entry"
+		problem.Help = "correct the name or remove the entry; if this is never deployed as it stands, list it under exclude in the config"
 	case errors.Is(err, ErrOutside):
 		problem.Help = "move it into the repository, or put .kprov-lint.yaml in a directory that holds both"
 	case errors.As(err, &tooLarge):
