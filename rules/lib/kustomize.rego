@@ -2,8 +2,6 @@
 # description: Reading kustomizations, whose keys kustomize matches without regard to case.
 package kprov.lib.kustomize
 
-import data.kprov.lib.value
-
 # METADATA
 # description: The annotation in which kustomize records an object's source.
 origin_key := "config.kubernetes.io/origin"
@@ -14,13 +12,14 @@ options := ["originAnnotations", "transformerAnnotations", "managedByLabel"]
 
 # METADATA
 # description: A top-level key as the kustomization spells it.
-key(k, name) := [spelt | some spelt, _ in k.manifest; lower(spelt) == lower(name)][0] if {
-	not k.manifest[name]
-} else := name
+key(k, name) := object.get(k.spelling, lower(name), name)
 
 # METADATA
 # description: The list under a top-level key, or an empty one.
-list(k, name) := value.list(k.manifest, [key(k, name)])
+list(k, name) := found if {
+	found := k.manifest[k.spelling[lower(name)]]
+	is_array(found)
+} else := []
 
 # METADATA
 # description: A part's root kustomization, if it has one, and all below it.

@@ -79,7 +79,7 @@ _cost(o, entry) := [sprintf("a live %s refuses the change, so %s, which runs it 
 } else := [cost | cost := entry.cost]
 
 _recreation := {
-	"argocd": "sync it with the options Force=true,Replace=true",
+	"argocd": "annotate it argocd.argoproj.io/sync-options: Force=true,Replace=true",
 	"flux": "annotate it kustomize.toolkit.fluxcd.io/force: enabled",
 	"kapp": "annotate it kapp.k14s.io/update-strategy: fallback-on-replace",
 }

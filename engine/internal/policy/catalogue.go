@@ -23,26 +23,33 @@ type entry struct {
 	at     model.Ref
 }
 
-// loadCatalogues returns a store that has each catalogue under data.kprov.catalog, users' entries last.
-func loadCatalogues(builtin, user []Source, limits model.Limits) (storage.Store, error) {
-	catalogues := map[string][]entry{}
+// catalogues holds the entries of each catalogue, users' last.
+type catalogues map[string][]entry
+
+func loadCatalogues(builtin, user []Source, limits model.Limits) (catalogues, error) {
+	c := catalogues{}
 	for _, file := range builtin {
 		entries, err := readEntries(file, model.DefaultLimits())
 		if err != nil {
 			return nil, err
 		}
 		name, _, _ := strings.Cut(strings.TrimPrefix(file.Name, builtinPrefix+"catalog/"), "/")
-		catalogues[stem(name)] = append(catalogues[stem(name)], entries...)
+		c[stem(name)] = append(c[stem(name)], entries...)
 	}
 	for _, file := range user {
-		if err := extend(catalogues, file, limits); err != nil {
+		if err := c.extend(file, limits); err != nil {
 			return nil, err
 		}
 	}
-	data := mapTerm(catalogues, func(entries []entry) *ast.Term {
+	return c, nil
+}
+
+// store serves the catalogues as data.kprov.catalog.
+func (c catalogues) store() storage.Store {
+	data := mapTerm(c, func(entries []entry) *ast.Term {
 		return listTerm(entries, func(e entry) *ast.Term { return mapTerm(e.fields, toTerm) })
 	})
-	return inmem.NewFromASTObject(objectOf(fields{"kprov": fields{"catalog": data}})), nil
+	return inmem.NewFromASTObject(objectOf(fields{"kprov": fields{"catalog": data}}))
 }
 
 func readEntries(file Source, limits model.Limits) ([]entry, error) {
@@ -57,9 +64,9 @@ func readEntries(file Source, limits model.Limits) ([]entry, error) {
 			return nil, errorIn(model.Ref{Origin: document}, "a catalogue file is a list of entries")
 		}
 		for i, item := range list {
-			mapping, isMapping := item.(map[string]any)
+			mapping, ok := item.(map[string]any)
 			e := entry{mapping, model.Ref{Origin: document, Path: model.Path{i}}}
-			if !isMapping {
+			if !ok {
 				return nil, errorIn(e.at, "a catalogue entry is a mapping")
 			}
 			entries = append(entries, e)
@@ -69,26 +76,35 @@ func readEntries(file Source, limits model.Limits) ([]entry, error) {
 }
 
 // extend adds a user's file, NAME.yaml or NAME/*.yaml, to the catalogue of that name.
-func extend(catalogues map[string][]entry, file Source, limits model.Limits) error {
+func (c catalogues) extend(file Source, limits model.Limits) error {
 	name := stem(path.Base(file.Name))
-	if folder := path.Base(path.Dir(file.Name)); catalogues[name] == nil && catalogues[folder] != nil {
+	if folder := path.Base(path.Dir(file.Name)); c[name] == nil && c[folder] != nil {
 		name = folder
 	}
-	if catalogues[name] == nil {
-		nearest := suggest.Nearest(name, slices.Collect(maps.Keys(catalogues)))
+	if c[name] == nil {
+		if isMapping(file, limits) {
+			return nil
+		}
+		nearest := suggest.Nearest(name, slices.Collect(maps.Keys(c)))
 		return fmt.Errorf("%s:1: there is no catalogue %q; did you mean %q?", file.Name, name, nearest)
 	}
 	entries, err := readEntries(file, limits)
 	if err != nil {
 		return err
 	}
-	known := shapeOf(catalogues[name])
+	known := shapeOf(c[name])
 	var failures []error
 	for _, e := range entries {
 		failures = append(failures, known.check(e))
 	}
-	catalogues[name] = append(catalogues[name], entries...)
+	c[name] = append(c[name], entries...)
 	return errors.Join(failures...)
+}
+
+// isMapping tells a config or a manifest that lies among the policies from a misnamed catalogue.
+func isMapping(file Source, limits model.Limits) bool {
+	documents, _ := source.NewFile(file.Name, file.Data, limits).Documents()
+	return len(documents) > 0 && documents[0].Manifest() != nil
 }
 
 // shape is what a catalogue's entries look like. It is learnt from them, so that no schema can go stale.

@@ -11,7 +11,7 @@ const widgetEntry = "- group: example.com\n  kinds: [Widget]\n  child: Pod\n  la
 func TestUsersEntryTeachesABuiltinRule(t *testing.T) {
 	cluster := clusterOf(t, "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w, labels: {team: a}}\n")
 	for _, name := range []string{"policy/labels.yaml", "policy/labels/widgets.yml"} {
-		reports := evaluate(t, compile(t, nil, Source{name, []byte(widgetEntry)}), cluster)
+		reports := evaluate(t, compile(t, nil, Source{name, []byte(widgetEntry)}, Source{"policy/sample.yaml", []byte(configMap)}), cluster)
 		if got := reportsOf("labels/not-propagated", reports); len(got) != 1 || got[0].Help != "add team to spec.podLabels" {
 			t.Errorf("%s: got %+v", name, got)
 		}

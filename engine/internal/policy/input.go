@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -83,10 +85,22 @@ func (f *facts) documentTerm(id int) *ast.Term {
 		"namespace": doc.object.Namespace,
 		"space":     doc.space(),
 	}
+	if doc.subject == nil {
+		described["spelling"] = spelling(manifest)
+	}
 	if manifest.GroupKind() == (model.GroupKind{Kind: "Secret"}) {
 		described["secret_variant"] = f.variant(manifest)
 	}
 	return toTerm(described)
+}
+
+// spelling maps a kustomization's keys, in lower case, to how it spells them. kustomize ignores their case.
+func spelling(kustomization model.Manifest) fields {
+	spelt := fields{}
+	for _, key := range slices.Sorted(maps.Keys(kustomization)) {
+		spelt[strings.ToLower(key)] = key
+	}
+	return spelt
 }
 
 // variant lets rules compare Secrets without a digest, from which a weak value could be guessed.

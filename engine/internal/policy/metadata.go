@@ -42,7 +42,7 @@ func ruleName(module *ast.Module) string {
 }
 
 // declaredRules returns the rules, sorted. One rule's package may span several modules.
-func declaredRules(modules []*ast.Module) ([]*rule, error) {
+func declaredRules(modules []*ast.Module, known catalogues) ([]*rule, error) {
 	byName := map[string]*rule{}
 	for _, module := range modules {
 		name := ruleName(module)
@@ -52,7 +52,7 @@ func declaredRules(modules []*ast.Module) ([]*rule, error) {
 		if byName[name] == nil {
 			byName[name] = &rule{Rule: model.Rule{Name: name, Title: name, Severity: model.Warning}, path: module.Package.Path}
 		}
-		if err := byName[name].read(module); err != nil {
+		if err := byName[name].read(module, known); err != nil {
 			return nil, err
 		}
 	}
@@ -69,30 +69,33 @@ func declaredRules(modules []*ast.Module) ([]*rule, error) {
 	return declared, nil
 }
 
-func (r *rule) read(module *ast.Module) error {
+func (r *rule) read(module *ast.Module, known catalogues) error {
 	r.report = cmp.Or(r.report, definition(module, "report"))
 	r.writes = cmp.Or(r.writes, definition(module, "writes"))
 	for _, block := range module.Annotations {
 		if block.Scope != "package" {
 			continue
 		}
-		if err := r.describe(block); err != nil {
+		if err := r.describe(block, known); err != nil {
 			return errorAt(block.Location, "METADATA of %s: %w", r.Name, err)
 		}
 	}
 	return nil
 }
 
-func (r *rule) describe(block *ast.Annotations) error {
+func (r *rule) describe(block *ast.Annotations, known catalogues) (err error) {
 	var custom struct {
 		Severity model.Severity `json:"severity"`
 		Options  map[string]any `json:"options"`
-		Needs    []need         `json:"needs"`
+		Needs    []string       `json:"needs"`
 	}
 	if err := decodeStrictly(block.Custom, &custom); err != nil {
 		return err
 	}
-	r.metadata, r.Options, r.needs = block.Location, custom.Options, custom.Needs
+	if r.needs, err = parseNeeds(custom.Needs, known); err != nil {
+		return err
+	}
+	r.metadata, r.Options = block.Location, custom.Options
 	r.Title, r.Severity = cmp.Or(block.Title, r.Title), cmp.Or(custom.Severity, r.Severity)
 	r.Page = strings.TrimSpace(fmt.Sprintf("# %s\n\n%s\n\n%s", r.Name, r.Title, block.Description)) + "\n"
 	if page, err := rules.Files.ReadFile(r.Name + "/README.md"); err == nil {

@@ -8,34 +8,72 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
 
-// need is something that a cluster must hold for a rule to be worth running.
-type need struct{ metBy func(*facts) bool }
+// need is something that a cluster must hold for a rule to be worth running. Asking here is far
+// cheaper than letting the rule find out, and most clusters are small.
+type need func(*facts) bool
 
-// UnmarshalText reads an entry of needs in a rule's metadata.
-func (n *need) UnmarshalText(text []byte) error {
-	prefix, key, prefixed := strings.Cut(string(text), ":")
-	group, kind, isKind := strings.Cut(string(text), "/")
-	switch {
-	case prefix == "annotation" && prefixed:
-		n.metBy = func(f *facts) bool { return f.index.annotation[key] != nil }
-	case prefix == "label" && prefixed:
-		n.metBy = func(f *facts) bool { return f.index.label[key] != nil }
-	case prefix == "metadata" && prefixed:
-		n.metBy = func(f *facts) bool { return f.index.metadata[key] != nil }
-	case prefix == "deployer" && prefixed:
-		n.metBy = func(f *facts) bool {
+func (r *rule) appliesTo(f *facts) bool {
+	return len(r.needs) == 0 || slices.ContainsFunc(r.needs, func(met need) bool { return met(f) })
+}
+
+// parseNeeds reads needs in a rule's metadata. catalog:NAME stands for what each of its entries needs.
+func parseNeeds(texts []string, known catalogues) ([]need, error) {
+	var needs []need
+	for _, text := range texts {
+		spelt := []string{text}
+		if name, isCatalogue := strings.CutPrefix(text, "catalog:"); isCatalogue && known[name] != nil {
+			spelt = needsOf(known[name])
+		}
+		for _, one := range spelt {
+			parsed := parseNeed(one)
+			if parsed == nil {
+				return nil, fmt.Errorf("%q is not a need: write GROUP/Kind (/Kind in the core group), annotation:KEY or label:KEY", one)
+			}
+			needs = append(needs, parsed)
+		}
+	}
+	return needs, nil
+}
+
+func parseNeed(text string) need {
+	prefix, key, _ := strings.Cut(text, ":")
+	switch prefix {
+	case "annotation":
+		return func(f *facts) bool { return f.index.annotation[key] != nil }
+	case "label":
+		return func(f *facts) bool { return f.index.label[key] != nil }
+	case "metadata":
+		return func(f *facts) bool { return f.index.metadata[key] != nil }
+	case "deployer":
+		return func(f *facts) bool {
 			return slices.ContainsFunc(f.cluster.Units, func(unit *model.Unit) bool { return string(unit.Deployer) == key })
 		}
-	case string(text) == "stamps":
-		n.metBy = func(f *facts) bool { return len(f.cluster.Stamps) > 0 }
-	case isKind && !prefixed && !strings.Contains(kind, "/"):
-		n.metBy = func(f *facts) bool { return f.index.kind[group][kind] != nil }
-	default:
-		return fmt.Errorf("%q is not a need: write GROUP/Kind (/Kind in the core group), annotation:KEY or label:KEY", text)
+	case "stamps":
+		return func(f *facts) bool { return len(f.cluster.Stamps) > 0 }
+	}
+	if group, kind, isKind := strings.Cut(text, "/"); isKind && key == "" {
+		return func(f *facts) bool { return f.index.kind[group][kind] != nil }
 	}
 	return nil
 }
 
-func (r *rule) appliesTo(f *facts) bool {
-	return len(r.needs) == 0 || slices.ContainsFunc(r.needs, func(n need) bool { return n.metBy(f) })
+// needsOf spells what switches each entry on: one of its marks if it has any, else one of its kinds.
+func needsOf(entries []entry) []string {
+	var needs []string
+	for _, e := range entries {
+		for i := range e.fields.List("marks") {
+			needs = append(needs, "annotation:"+e.fields.Text("marks", i, "annotation"), "label:"+e.fields.Text("marks", i, "label"))
+		}
+		if e.fields.Has("marks") {
+			continue
+		}
+		for i, kind := range e.fields.List("kinds") {
+			if name, isName := kind.(string); isName {
+				needs = append(needs, e.fields.Text("group")+"/"+name)
+			} else {
+				needs = append(needs, e.fields.Text("kinds", i, "group")+"/"+e.fields.Text("kinds", i, "kind"))
+			}
+		}
+	}
+	return needs
 }

@@ -55,13 +55,14 @@ func load(builtin, user []Source, limits model.Limits) (*Policy, error) {
 	if p.modules, err = p.parse(filter(slices.Concat(builtin, user), Source.isModule)); err != nil {
 		return nil, err
 	}
-	if p.rules, err = declaredRules(p.modules); err != nil {
-		return nil, err
-	}
-	p.catalogues, err = loadCatalogues(filter(builtin, Source.isCatalogue), filter(user, Source.isCatalogue), limits)
+	known, err := loadCatalogues(filter(builtin, Source.isCatalogue), filter(user, Source.isCatalogue), limits)
 	if err != nil {
 		return nil, err
 	}
+	if p.rules, err = declaredRules(p.modules, known); err != nil {
+		return nil, err
+	}
+	p.catalogues = known.store()
 	return p, nil
 }
 

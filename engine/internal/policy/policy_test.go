@@ -101,7 +101,7 @@ func TestFaultyPolicyIsAnErrorAtItsLine(t *testing.T) {
 		"mine.rego:2: deny in package main would":     module("package main\ndeny contains 1"),
 		`mine.rego:1: custom/x defines no "report`:    module("# METADATA\n# title: X\npackage kprov.rules.custom.x\nreports contains 1"),
 		`METADATA of custom/x: "Ingress" is not a`:    module("# METADATA\n# custom: {needs: [Ingress]}\npackage kprov.rules.custom.x"),
-		"mine.rego":                                   module(""),
+		"mine.rego": module(""),
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
@@ -150,15 +150,25 @@ func TestBuiltinRuleThatFailsCostsOnlyItself(t *testing.T) {
 
 func TestNeedsSkipARule(t *testing.T) {
 	cluster := clusterOf(t, configMap+"  uid: u\n  labels: {a/b: c}\n  annotations: {d: e}\n")
+	known := catalogues{}
+	for name, text := range map[string]string{
+		"names":    `{group: "", kinds: [Secret, ConfigMap]}`,
+		"kinds":    `{kinds: [{group: "", kind: ConfigMap}]}`,
+		"marked":   `{marks: [{annotation: x}, {label: a/b}]}`,
+		"unmarked": `{kinds: [{group: "", kind: ConfigMap}], marks: [{annotation: x}]}`,
+	} {
+		known[name] = []entry{{fields: clusterOf(t, text).Units[0].Objects()[0].Manifest}}
+	}
 	for need, want := range map[string]bool{
 		"/ConfigMap": true, "apps/ConfigMap": false, "label:a/b": true, "label:d": false, "annotation:d": true,
 		"metadata:uid": true, "metadata:name": false, "deployer:unknown": true, "deployer:kapp": false, "stamps": false,
+		"catalog:names": true, "catalog:kinds": true, "catalog:marked": true, "catalog:unmarked": false,
 	} {
-		var parsed rule
-		if err := decodeStrictly([]string{"other/Kind", need}, &parsed.needs); err != nil {
+		needs, err := parseNeeds([]string{"other/Kind", need}, known)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if got := parsed.appliesTo(gather(cluster)); got != want {
+		if got := (&rule{needs: needs}).appliesTo(gather(cluster)); got != want {
 			t.Errorf("needs %s: applies = %v", need, got)
 		}
 	}

@@ -2,6 +2,7 @@
 # title: A label on a parent does not reach its Pods or other children
 # custom:
 #   severity: warning
+#   needs: ["catalog:labels"]
 #   options:
 #     keys:
 #       - app.kubernetes.io/part-of

@@ -38,7 +38,7 @@ report contains {
 	"severity": "note",
 	"message": sprintf("these plain manifests have no %s annotation", [kustomize.origin_key]),
 	"label": "the first of them",
-	"help": "list the files in a kustomization with buildMetadata: [originAnnotations]; no Pod restarts",
+	"help": "build them with a kustomization that has buildMetadata: [originAnnotations]; no Pod restarts",
 } if {
 	some unit in input.units
 	not _expected(unit.name)
@@ -132,9 +132,10 @@ _accepts_build_metadata(crd) if {
 }
 
 # The kustomizations that ask for the annotation in vain.
-_asking(part) := [{"object": k.id, "path": [kustomize.key(k, "buildMetadata"), i], "message": "has no effect here"} |
+_asking(part) := [{"object": k.id, "path": [key, i], "message": "has no effect here"} |
 	some k in kustomize.all_of(part)
-	some i, entry in kustomize.list(k, "buildMetadata")
+	key := k.spelling.buildmetadata
+	some i, entry in k.manifest[key]
 	entry == _option
 ]
 

@@ -12,7 +12,7 @@ report contains found if {
 	some unit in input.units
 	some part in unit.parts
 	some k in kustomize.all_of(part)
-	some found in _unknown(k, [kustomize.key(k, "buildMetadata")], "kustomize will silently ignore")
+	some found in _unknown(k, [k.spelling.buildmetadata], "kustomize will silently ignore")
 }
 
 report contains found if {
