@@ -39,8 +39,13 @@ func Fix(ctx context.Context, options Options) (*Result, error) {
 func Diff(ctx context.Context, options Options, w io.Writer) (*Result, error) {
 	return withRepair(ctx, options, func(p *repair) (*Result, error) {
 		for _, name := range slices.Sorted(maps.Keys(p.files)) {
-			if _, err := io.WriteString(w, fix.Diff(p.FromWorkingDir(name), p.saved(name), p.files[name])); err != nil {
+			shown := p.FromWorkingDir(name)
+			diff, exact := fix.Diff(shown, p.saved(name), p.files[name])
+			if _, err := io.WriteString(w, diff); err != nil {
 				return nil, err
+			}
+			if !exact {
+				p.before.Notices = append(p.before.Notices, report.Printable(shown+": its diff is masked or decoded for reading, and will not apply"))
 			}
 		}
 		p.before.Notices = append(p.before.Notices, p.notices("--fix would make")...)

@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
 // encodeLike saves text in the encoding that the original's byte order mark names.
@@ -28,17 +24,6 @@ func encodeLike(original []byte, text string) []byte {
 	// These encoders replace what is invalid, and cannot fail.
 	data, _ := saved.NewEncoder().Bytes([]byte(text))
 	return data
-}
-
-// Diff returns a unified diff that git apply accepts. UTF-16 is decoded, so its diff is only for reading.
-func Diff(name string, before, after []byte) string {
-	readable := func(data []byte) string {
-		if utf8.Valid(data) {
-			return string(data)
-		}
-		return source.Decode(data)
-	}
-	return udiff.Unified("a/"+name, "b/"+name, readable(before), readable(after))
 }
 
 // Save replaces the file in one step and keeps its mode. It refuses if the file no longer holds

@@ -32,15 +32,23 @@ func wide(order binary.AppendByteOrder, text string) string {
 	return string(data)
 }
 
-func TestDiff(t *testing.T) {
-	const header = "--- a/app/a.yaml\n+++ b/app/a.yaml\n@@ -1,2 +1 @@\n"
-	for _, test := range []struct{ name, before, after, want string }{
-		{"line ends stay", "a: 1\r\nb: 2\r\n", "a: 1\r\n", header + " a: 1\r\n-b: 2\r\n"},
-		{"UTF-16 is readable", wide(binary.LittleEndian, "a: 1\nb: 2\n"), wide(binary.LittleEndian, "a: 1\n"), header + " a: 1\n-b: 2\n"},
-		{"no change", "a: 1\n", "a: 1\n", ""},
+func TestDiffShowsTheContextSafely(t *testing.T) {
+	same := savings[0].save
+	for _, test := range []struct {
+		name, context, want string
+		save                func(string) string
+		exact               bool
+	}{
+		{"line ends and tabs", "a:\t1\n", "--- a/a.yaml\n+++ b/a.yaml\n@@ -1,2 +1 @@\n a:\t1\r\n-type: x\r\n", crlf, true},
+		{"a byte order mark", "\uFEFFa: 1\n", " \uFEFFa: 1\n-type: x\n", same, true},
+		{"UTF-16", "a: 1\n", " a: 1\n-type: x\n", func(text string) string { return wide(binary.BigEndian, text) }, false},
+		{"a workflow command", "a: |\n  ::error::x\n", `\::error::x`, same, false},
+		{"a secret", "kind: Secret\napiVersion: v1\nstringData: {key: hunter2}\n", "-type: x\n", same, false},
+		{"a secret further off", "kind: Secret\napiVersion: v1\nstringData: {key: hunter2}\n\n\n\n", "-type: x\n", same, true},
 	} {
-		if got := Diff("app/a.yaml", []byte(test.before), []byte(test.after)); got != test.want {
-			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		got, exact := Diff("a.yaml", []byte(test.save(test.context+"type: x\n")), []byte(test.save(test.context)))
+		if !strings.Contains(got, test.want) || strings.Contains(got, "hunter2") || exact != test.exact {
+			t.Errorf("%s: got %q, %v; want %q, %v", test.name, got, exact, test.want, test.exact)
 		}
 	}
 }
