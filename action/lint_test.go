@@ -1,0 +1,138 @@
+package action_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// fighting has one error, on line 12.
+const fighting = `apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {name: web}
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  maxReplicas: 9
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  replicas: 2
+`
+
+var errorAnnotation = regexp.MustCompile(`(?m)^::error .*?file=([^,]*),line=(\d+)`)
+
+func (j job) expect(t *testing.T, exitCode int, annotated ...string) {
+	t.Helper()
+	var got []string
+	for _, match := range errorAnnotation.FindAllStringSubmatch(j.log, -1) {
+		got = append(got, match[1]+":"+match[2])
+	}
+	if j.exitCode != exitCode || !slices.Equal(got, annotated) {
+		t.Errorf("got exit code %d and errors at %q, want %d and %q:\n%s", j.exitCode, got, exitCode, annotated, j.log)
+	}
+}
+
+// checkedOut returns a runner whose workspace has an error in each of the directories.
+func checkedOut(t *testing.T, dirs ...string) (*runner, string) {
+	r := newRunner(t, published())
+	workspace := r.variables["GITHUB_WORKSPACE"]
+	git(t, workspace, "init")
+	for _, dir := range dirs {
+		write(workspace, dir+"/web.yaml", fighting)
+	}
+	return r, workspace
+}
+
+func TestFindingsBecomeAnnotationsSummaryCountsAndSARIF(t *testing.T) {
+	r, workspace := checkedOut(t, "deploy/shop")
+	j := r.use("working-directory", "deploy", "sarif-file", "out/report.sarif")
+	j.expect(t, 1, "deploy/shop/web.yaml:12")
+	if counts := j.outputs["errors"] + j.outputs["warnings"] + j.outputs["notes"]; counts != "101" {
+		t.Errorf("the outputs are %v", j.outputs)
+	}
+	if !strings.Contains(j.summary, "autoscaled-replicas") {
+		t.Errorf("the summary is %q", j.summary)
+	}
+	if sarif, err := os.ReadFile(filepath.Join(workspace, "deploy/out/report.sarif")); !strings.Contains(string(sarif), `"deploy/shop/web.yaml"`) {
+		t.Errorf("the SARIF file is %q: %v", sarif, err)
+	}
+}
+
+func TestPathsAreTakenLiterally(t *testing.T) {
+	r, _ := checkedOut(t, "a", "b", "my $HOME", "-c", "other")
+	r.use("paths", "a b\r\n\n  my $HOME\n-c\n").expect(t, 1, "-c/web.yaml:12", "a/web.yaml:12", "b/web.yaml:12", "my $HOME/web.yaml:12")
+}
+
+func TestFailOnConfigAndBaseline(t *testing.T) {
+	r, workspace := checkedOut(t, "a")
+	r.use("fail-on", "never").expect(t, 0, "a/web.yaml:12")
+
+	write(workspace, "ci config.yaml", "rules: {fight/autoscaled-replicas: off}\n")
+	r.use("config", "ci config.yaml").expect(t, 0)
+
+	var baseline job
+	r.run(step{Run: "'" + binary + "' --write-baseline baseline.json"}, r.contexts, t.TempDir(), &baseline)
+	write(workspace, "b/web.yaml", fighting)
+	r.use("baseline", "baseline.json").expect(t, 1, "b/web.yaml:12")
+}
+
+func TestABadInputFailsWithAReason(t *testing.T) {
+	r, _ := checkedOut(t, "a")
+	for input, value := range map[string]string{"paths": "missing", "fail-on": "sometimes", "changed-only": "yes"} {
+		j := r.use(input, value)
+		if j.exitCode != 2 || !strings.Contains(j.log, "::error title=kprov-lint::") || j.outputs["errors"] != "" {
+			t.Errorf("%s: exit code %d, outputs %v:\n%s", input, j.exitCode, j.outputs, j.log)
+		}
+	}
+}
+
+func TestChangedOnlyInAShallowClone(t *testing.T) {
+	origin := t.TempDir()
+	commit := func(dir string) string {
+		write(origin, dir+"/web.yaml", fighting)
+		git(t, origin, "add", ".")
+		git(t, origin, "commit", "--message", dir)
+		return git(t, origin, "rev-parse", "HEAD")
+	}
+	git(t, origin, "init", "--initial-branch", "main")
+	fork := commit("old")
+	git(t, origin, "switch", "--create", "topic")
+	commit("first")
+	topic := commit("second")
+	git(t, origin, "switch", "main")
+	main := commit("later")
+	git(t, origin, "switch", "--create", "merged")
+	git(t, origin, "merge", "--no-edit", "topic")
+	merge := git(t, origin, "rev-parse", "HEAD")
+
+	changed := []string{"first/web.yaml:12", "second/web.yaml:12"}
+	everything := []string{"first/web.yaml:12", "old/web.yaml:12", "second/web.yaml:12"}
+	for _, test := range []struct {
+		name, event, branch, sha, context, base string
+		want                                    []string
+	}{
+		{"a pull request whose base has moved", "pull_request", "merged", merge, "pull_request.base.sha", fork, changed},
+		{"a pull request's head", "pull_request", "topic", merge, "pull_request.base.sha", main, changed},
+		{"a merge queue", "merge_group", "merged", merge, "merge_group.base_sha", main, changed},
+		{"a push", "push", "topic", topic, "before", fork, changed},
+		{"a new branch", "push", "topic", topic, "before", strings.Repeat("0", 40), everything},
+		{"a base that is gone", "push", "topic", topic, "before", releaseCommit, everything},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			r := newRunner(t, published())
+			git(t, r.variables["GITHUB_WORKSPACE"], "clone", "--depth=1", "--branch", test.branch, "file://"+origin, ".")
+			r.variables["GITHUB_EVENT_NAME"], r.variables["GITHUB_SHA"] = test.event, test.sha
+			r.contexts["github.event."+test.context] = test.base
+			j := r.use("changed-only", "true")
+			j.expect(t, 1, test.want...)
+			if strings.Contains(j.log, "Everything is linted") != slices.Equal(test.want, everything) {
+				t.Errorf("the notice is wrong:\n%s", j.log)
+			}
+		})
+	}
+}

@@ -1,0 +1,155 @@
+// Package action_test runs the steps of action.yml as GitHub's runner does.
+package action_test
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v4"
+)
+
+type definition struct {
+	Inputs  map[string]struct{ Default string }
+	Outputs map[string]struct{ Value string }
+	Runs    struct{ Steps []step }
+}
+
+type step struct {
+	ID, Name, If, Uses, Run string
+	WorkingDirectory        string `yaml:"working-directory"`
+	Env, With               map[string]string
+}
+
+// runner is a machine that runs one job after another.
+type runner struct {
+	t *testing.T
+	// variables are the runner's own, and contexts what expressions can read.
+	variables, contexts map[string]string
+	cache               map[string][]byte
+}
+
+// job is what one use of the Action leaves behind.
+type job struct {
+	exitCode     int
+	log, summary string
+	outputs      map[string]string
+	ran          []string
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func readDefinition() (action definition) {
+	check(yaml.Unmarshal(must(os.ReadFile("../action.yml")), &action))
+	return action
+}
+
+// use runs the Action with the given names and values of inputs.
+func (r *runner) use(inputs ...string) job {
+	r.t.Helper()
+	action := readDefinition()
+	contexts := maps.Clone(r.contexts)
+	for name, input := range action.Inputs {
+		contexts["inputs."+name] = input.Default
+	}
+	for i := 0; i < len(inputs); i += 2 {
+		contexts["inputs."+inputs[i]] = inputs[i+1]
+	}
+	done, temp := job{outputs: map[string]string{}}, r.t.TempDir()
+	for _, s := range action.Runs.Steps {
+		if done.exitCode != 0 || !holds(s.If, contexts) {
+			continue
+		}
+		done.ran = append(done.ran, s.Name)
+		if s.Uses != "" {
+			r.standIn(s, contexts)
+		} else {
+			r.run(s, contexts, temp, &done)
+		}
+	}
+	for name, output := range action.Outputs {
+		done.outputs[name] = expand(output.Value, contexts)
+	}
+	return done
+}
+
+func (r *runner) run(s step, contexts map[string]string, temp string, done *job) {
+	files := r.t.TempDir()
+	outputs, summary := filepath.Join(files, "output"), filepath.Join(files, "summary")
+	check(errors.Join(os.WriteFile(outputs, nil, 0o600), os.WriteFile(summary, nil, 0o600)))
+
+	command := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", s.Run)
+	command.Dir = filepath.Join(r.variables["GITHUB_WORKSPACE"], expand(s.WorkingDirectory, contexts))
+	command.Env = append(command.Environ(), "RUNNER_TEMP="+temp, "GITHUB_OUTPUT="+outputs, "GITHUB_STEP_SUMMARY="+summary)
+	for name, value := range r.variables {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	for name, value := range s.Env {
+		command.Env = append(command.Env, name+"="+expand(value, contexts))
+	}
+	log, err := command.CombinedOutput()
+	if command.ProcessState == nil {
+		r.t.Fatal(err)
+	}
+	done.exitCode = command.ProcessState.ExitCode()
+	done.log += string(log)
+	done.summary += string(must(os.ReadFile(summary)))
+	for line := range strings.Lines(string(must(os.ReadFile(outputs)))) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		contexts["steps."+s.ID+".outputs."+name] = value
+	}
+}
+
+// standIn does what GitHub's own actions would.
+func (r *runner) standIn(s step, contexts map[string]string) {
+	path, key := expand(s.With["path"], contexts), expand(s.With["key"], contexts)
+	switch name, _, _ := strings.Cut(s.Uses, "@"); name {
+	case "actions/cache/save":
+		r.cache[key] = must(os.ReadFile(path))
+	case "actions/cache/restore":
+		if saved, hit := r.cache[key]; hit {
+			check(os.WriteFile(path, saved, 0o700))
+			contexts["steps."+s.ID+".outputs.cache-hit"] = "true"
+		}
+	default:
+		r.t.Fatalf("the step %q should not have run", s.Name)
+	}
+}
+
+var expression = regexp.MustCompile(`\$\{\{(.*?)\}\}`)
+
+// expand fills in expressions of the form a || b.
+func expand(text string, contexts map[string]string) string {
+	return expression.ReplaceAllStringFunc(text, func(match string) (value string) {
+		for name := range strings.SplitSeq(strings.Trim(match, "${}"), "||") {
+			value = cmp.Or(value, contexts[strings.TrimSpace(name)])
+		}
+		return value
+	})
+}
+
+// holds evaluates conditions of the form a == 'x' && b != 'y'.
+func holds(condition string, contexts map[string]string) bool {
+	for comparison := range strings.SplitSeq(condition, "&&") {
+		words := strings.Fields(comparison)
+		if len(words) > 0 && (contexts[words[0]] == strings.Trim(words[2], "'")) != (words[1] == "==") {
+			return false
+		}
+	}
+	return true
+}
