@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -172,12 +173,13 @@ func (s *applicationSet) unseenRecipe() render.Recipe {
 	help := ""
 	for _, problem := range s.unseen {
 		reasons = append(reasons, problem.Message)
-		if help == "" {
-			help = problem.Help
-		}
+		help = cmp.Or(help, problem.Help)
 	}
 	if s.candidates > 0 {
 		reasons = append(reasons, "each Application that it may generate from this repository was checked on its own")
+	} else {
+		reasons = append(reasons, "what it would generate was not checked")
 	}
-	return deploy.Incomplete(strings.Join(reasons, "; "), help)
+	return deploy.Incomplete(strings.Join(reasons, "; "), cmp.Or(help,
+		"to check directories as one cluster, list them in .kprov-lint.yaml: units: [{name: NAME, paths: [DIRECTORY], deployer: argocd, cluster: NAME}]"))
 }

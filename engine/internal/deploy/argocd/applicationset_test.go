@@ -85,6 +85,8 @@ func TestGenerators(t *testing.T) {
 		{"clusters by directories", `{matrix: {generators: [{clusters: {}}, ` + dirs + `]}}, {pullRequest: {}}`, "{{path.basename}}", "{{path}}",
 			"Web_UI=apps/Web_UI? api=apps/api? incomplete@name"},
 
+		{"empty generator", `{}`, "{{a}}", "apps/api", "${a}=apps/api? incomplete@name"},
+
 		{"repeated name", stages, "same", "apps/api", "same=apps/api failed@app.yaml:7"},
 		{"short matrix", `{matrix: {generators: [` + stages + `]}}, ` + stages, "{{stage}}", "apps/api", "dev=apps/api prod=apps/api failed@app.yaml:5"},
 		{"clashing matrix", `{matrix: {generators: [` + stages + `, ` + stages + `]}}`, "a", "apps/api", "failed@app.yaml:5"},

@@ -46,7 +46,9 @@ func (s *applicationSet) generate(generator *model.Object, inherited parameters)
 		s.noteUnseen(model.Problem{Message: "the " + kind + " generator needs Argo CD's list of clusters"})
 		sets = []parameters{s.anyCluster(settings)}
 	case "":
-		problem = refusal(generator.Field(), "it is empty")
+		// Argo CD passes over it, and operators that take an ApplicationSet as a template fill it in.
+		s.noteUnseen(model.Problem{Message: "a generator is empty"})
+		sets = []parameters{{open: true}}
 	default:
 		s.noteUnseen(model.Problem{Message: "the " + kind + " generator cannot be run offline"})
 		sets = []parameters{{open: true}}

@@ -85,20 +85,20 @@ func (s *appSource) plan() plannedSource {
 func (s *appSource) locate() (problem *model.Problem) {
 	scope, from := s.app.scope, s.repository()
 	chart := s.Manifest.Text("chart")
-	_, configured := scope.Sources.Configured(from)
-	switch {
-	case s.app.candidate && isUnresolved(from.URL):
+	if s.app.candidate && isUnresolved(from.URL) {
 		return &model.Problem{Message: "the repository is known only on a cluster, so its content was not checked"}
-	case chart == "":
+	}
+	if chart == "" {
 		s.location, problem = scope.Locate(s.app.Object, from, s.Manifest.Text("path"))
-	case !configured:
+		return problem
+	}
+	if _, configured := scope.Sources.Configured(from); !configured {
 		return deploy.Elsewhere(from, fmt.Sprintf("the chart %s comes from %s, so it was not checked", chart, from.URL))
-	default:
-		// The config may name a directory of charts, or the one chart.
-		s.location, problem = scope.Locate(s.app.Object, from, ".")
-		if problem == nil && !helm.IsChart(s.location.Tree, s.location.Dir) {
-			s.location, problem = scope.Locate(s.app.Object, from, chart)
-		}
+	}
+	// The config may name a directory of charts, or the one chart.
+	s.location, problem = scope.Locate(s.app.Object, from, ".")
+	if problem == nil && !helm.IsChart(s.location.Tree, s.location.Dir) {
+		s.location, problem = scope.Locate(s.app.Object, from, chart)
 	}
 	return problem
 }

@@ -41,7 +41,27 @@ func (f *filler) mapping(fields map[string]any) map[string]any {
 	return filled
 }
 
+// hasTags finds the parts of a template that differ between Applications. They share the rest.
+func hasTags(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if strings.Contains(key, "{{") || hasTags(field) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(value, hasTags)
+	case string:
+		return strings.Contains(value, "{{")
+	}
+	return false
+}
+
 func (f *filler) field(segment, value any) any {
+	if !hasTags(value) {
+		return value
+	}
 	f.at = append(f.at, segment)
 	defer func() { f.at = f.at[:len(f.at)-1] }()
 	switch value := value.(type) {
