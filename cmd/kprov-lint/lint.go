@@ -45,7 +45,7 @@ func lint(c *cli.Context) error {
 		return writeBaseline(c, options)
 	}
 
-	result, err := engine.Lint(c.Context, options)
+	result, err := lintOrFix(c, options)
 	if err != nil {
 		return err
 	}
@@ -53,10 +53,23 @@ func lint(c *cli.Context) error {
 		fmt.Fprintln(c.App.ErrWriter, "kprov-lint:", notice)
 	}
 	style := engine.Style{Format: c.String("format"), Version: c.App.Version, Color: wantsColor(c), All: c.Bool("all")}
-	if err := result.Write(c.App.Writer, style); err != nil {
-		return err
+	// A diff is alone on standard output, so that it can be piped into git apply.
+	if !c.Bool("diff") {
+		if err := result.Write(c.App.Writer, style); err != nil {
+			return err
+		}
 	}
 	return verdict(!result.Reaches(c.String("fail-on")), writeOutputs(result, outputs, style))
+}
+
+func lintOrFix(c *cli.Context, options engine.Options) (*engine.Result, error) {
+	switch {
+	case c.Bool("diff"):
+		return engine.Diff(c.Context, options, c.App.Writer)
+	case c.Bool("fix"):
+		return engine.Fix(c.Context, options)
+	}
+	return engine.Lint(c.Context, options)
 }
 
 func parseOutputs(values []string) ([]output, error) {

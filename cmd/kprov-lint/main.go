@@ -41,7 +41,13 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
 }
 
-func run(ctx context.Context, args []string, std streams) int {
+func run(ctx context.Context, args []string, std streams) (exit int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(std.err, "kprov-lint: internal error, please report it:", engine.Printable(fmt.Sprint(cause)))
+			exit = exitFailure
+		}
+	}()
 	app := newApp(std)
 	switch err := app.RunContext(ctx, append([]string{app.Name}, normalise(app, args)...)); {
 	case ctx.Err() != nil:

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -13,16 +14,21 @@ import (
 // yttSeeds groups ytt files into units, and returns the files that belong to none.
 func (s *Survey) yttSeeds(files []dataFile, claimed func(string) bool) (seeds []Seed, rest []dataFile) {
 	var templates []string
-	holdsTemplates := map[string]bool{}
+	layout := yttLayout{holdsYtt: map[string]bool{}, holdsValues: map[string]bool{}}
 	for _, file := range files {
-		if file.err == nil && ytt.IsTemplate(file.File) && !onlyValues(file.File) {
+		if file.err != nil || !ytt.IsTemplate(file.File) {
+			continue
+		}
+		layout.holdsYtt[templateDir(file.Name)] = true
+		if onlyValues(file.File) {
+			layout.holdsValues[path.Dir(file.Name)] = true
+		} else {
 			templates = append(templates, file.Name)
-			holdsTemplates[templateDir(file.Name)] = true
 		}
 	}
 	keys := map[string][]string{}
 	for _, name := range templates {
-		dir := unitDir(templateDir(name), holdsTemplates)
+		dir := layout.unitDir(templateDir(name))
 		keys[dir] = append(keys[dir], name)
 	}
 	taken := map[string]bool{}
@@ -57,20 +63,26 @@ func templateDir(name string) string {
 	return path.Dir(name)
 }
 
-// unitDir is the nearest directory called config, else the highest that directly holds templates.
-func unitDir(dir string, holdsTemplates map[string]bool) string {
-	highest := dir
-	for {
+// yttLayout says which directories directly hold ytt files, and which of them data values.
+type yttLayout struct{ holdsYtt, holdsValues map[string]bool }
+
+// unitDir is the nearest directory called config, else the highest that directly holds ytt files.
+// A config without values of its own is only a part of an outer config that has some.
+func (l yttLayout) unitDir(dir string) string {
+	highest, nearestConfig := dir, ""
+	for ; ; dir = path.Dir(dir) {
 		if path.Base(dir) == "config" {
-			return dir
+			if l.holdsValues[dir] {
+				return dir
+			}
+			nearestConfig = cmp.Or(nearestConfig, dir)
 		}
-		if holdsTemplates[dir] {
+		if l.holdsYtt[dir] {
 			highest = dir
 		}
 		if dir == "." {
-			return highest
+			return cmp.Or(nearestConfig, highest)
 		}
-		dir = path.Dir(dir)
 	}
 }
 

@@ -9,7 +9,9 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
@@ -106,7 +108,10 @@ func (n *Node) lineage() (depth, repeats int) {
 }
 
 func (n *Node) render(ctx context.Context, expander *Expander) {
-	output := n.recipe.Render(ctx, expander.Env)
+	var output render.Output
+	if err := parallel.Recovering(func() { output = n.recipe.Render(ctx, expander.Env) }); err != nil {
+		output = internalError(err).Render(ctx, expander.Env)
+	}
 	expander.Rendered.Add(1)
 	unit := n.Unit
 	unit.Name = n.name()
@@ -121,6 +126,11 @@ func (n *Node) render(ctx context.Context, expander *Expander) {
 			unit.Deployer = model.Kapp
 		}
 	}
+}
+
+// internalError makes a fault of ours cost one unit and no more.
+func internalError(err error) render.Recipe {
+	return deploy.Failed(model.Ref{}, "kprov-lint itself failed on this: "+err.Error(), "please report it, with the files of this unit")
 }
 
 func speaksToKapp(manifest model.Manifest) bool {

@@ -130,7 +130,11 @@ func (p *pass) follow(declarations []declaration) []*Node {
 		if from.holder != nil {
 			scope.Versions = from.holder.Unit.Versions
 		}
-		return plan{p.Planners[from.object.Manifest.GroupKind()](scope, from.object), asked}
+		planner, planned := p.Planners[from.object.Manifest.GroupKind()], plan{lookups: asked}
+		if err := parallel.Recovering(func() { planned.targets = planner(scope, from.object) }); err != nil {
+			planned.targets = []deploy.Target{{Deployer: model.UnknownDeployer, Recipe: internalError(err)}}
+		}
+		return planned
 	})
 	var level []*Node
 	for i, from := range declarations {

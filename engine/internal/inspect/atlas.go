@@ -165,7 +165,11 @@ type Identity struct {
 func (a *Atlas) identify(object *model.Object) Identity {
 	manifest := object.Manifest
 	declared := object.Origin.Trace(model.Path{"metadata", "name"})[0]
-	return Identity{manifest.APIVersion(), manifest.Kind(), object.Namespace, manifest.Name(), a.display(declared.Position)}
+	name := manifest.Name()
+	if prefix := manifest.Text("metadata", "generateName"); name == "" && prefix != "" {
+		name = prefix + "*"
+	}
+	return Identity{manifest.APIVersion(), manifest.Kind(), object.Namespace, name, a.display(declared.Position)}
 }
 
 func (a *Atlas) display(position model.Position) model.Position {

@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -14,13 +15,24 @@ func Map[Item, Result any](items []Item, do func(Item) Result) []Result {
 	var group errgroup.Group
 	group.SetLimit(3 * runtime.GOMAXPROCS(0))
 	for i, item := range items {
-		group.Go(func() error {
-			results[i] = do(item)
-			return nil
-		})
+		group.Go(func() error { return Recovering(func() { results[i] = do(item) }) })
 	}
-	_ = group.Wait() // No task returns an error.
+	if err := group.Wait(); err != nil {
+		// Raised again here, where a caller can recover from it.
+		panic(err)
+	}
 	return results
+}
+
+// Recovering runs a function, and returns its panic as an error.
+func Recovering(do func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	do()
+	return nil
 }
 
 // Each is Map for work without a result.

@@ -87,19 +87,27 @@ func (v variables) inText(text string) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
-	return expression.ReplaceAllStringFunc(text, func(written string) string {
-		unknown := false
-		result, err := envsubst.Eval(written, func(name string) (string, bool) {
-			value, known := v.values[name]
-			usesDefault := !v.hidden && hasDefault.MatchString(written)
-			unknown = unknown || !known && !usesDefault || strings.HasPrefix(value, "ENC[")
-			return value, true
-		})
-		if err != nil || unknown {
-			return written
+	return expression.ReplaceAllStringFunc(text, v.evaluate)
+}
+
+func (v variables) evaluate(written string) (result string) {
+	defer func() {
+		// The library panics on some substring bounds.
+		if recover() != nil {
+			result = written
 		}
-		return result
+	}()
+	unknown := false
+	usesDefault := !v.hidden && hasDefault.MatchString(written)
+	result, err := envsubst.Eval(written, func(name string) (string, bool) {
+		value, known := v.values[name]
+		unknown = unknown || !known && !usesDefault || strings.HasPrefix(value, "ENC[")
+		return value, true
 	})
+	if err != nil || unknown {
+		return written
+	}
+	return result
 }
 
 // retyped reads substituted text as Flux does. It substitutes in printed YAML, where a string that

@@ -38,14 +38,14 @@ func (s scanner) addChart(holder *model.Object, field model.Path, item itemKey) 
 		s.skip(item, model.Problem{
 			At:      at,
 			Message: fmt.Sprintf("the chart %s comes from %s, so it was not checked", setting("name"), withoutCredentials(setting("repo"))),
-			Help:    "the rest was; to check this too, commit the chart as " + spelled,
+			Help:    "to have it checked, commit the chart as " + spelled,
 		})
 	case errors.Is(err, source.ErrNotFound):
 		// Unlike a resource, a chart is commonly fetched into place just before the build.
 		s.skip(item, model.Problem{
 			At:      at,
 			Message: fmt.Sprintf("the chart %s is not in the repository, so it was not checked", spelled),
-			Help:    "the rest was; to check this too, fetch or commit the chart, or correct its name",
+			Help:    "fetch or commit the chart, or correct its name",
 		})
 	case err != nil:
 		s.skip(item, source.ReadProblem(at, "the chart "+spelled, err))

@@ -18,6 +18,8 @@ type patch struct {
 }
 
 func (s scanner) addPatches(all []reference) {
+	// Files and inline texts are listed apart, and run in the order of their items.
+	slices.SortStableFunc(all, func(a, b reference) int { return a.item.index - b.item.index })
 	for _, from := range all {
 		if isInline(from) {
 			text := source.NewEmbedded([]byte(from.spelled), s.planner.limits, from.at().Locate)

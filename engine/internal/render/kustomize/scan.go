@@ -102,7 +102,7 @@ func (s scanner) follow(role role, from reference) (entry, bool) {
 		s.skip(from.item, model.Problem{
 			At:      found.at,
 			Message: withoutCredentials(from.spelled) + " is remote, so it was not checked",
-			Help:    "the rest was; to check this too, commit a copy (kustomize localize makes one)",
+			Help:    "to have it checked, commit a copy of it; kustomize localize makes one",
 		})
 		return found, false
 	case err != nil:

@@ -24,6 +24,17 @@ const (
 	layersMark = markPrefix + "layers"
 )
 
+// layerMarker is a transformer that leaves a mark on every object that passes its layer.
+const layerMarker = `apiVersion: builtin
+kind: AnnotationsTransformer
+metadata: {name: %[1]s}
+annotations: {%[1]s: x}
+fieldSpecs:
+- {path: ` + layersMark + `, create: true}
+- {kind: ConfigMap, path: metadata/annotations, create: true}
+- {kind: Secret, path: metadata/annotations, create: true}
+`
+
 // tracer runs a build a second time, with each source document, patch, generator and layer changed
 // to leave a mark on the objects that it reaches. Only the marks of that build are used, so
 // tracing cannot change what is linted. A nil tracer changes nothing.
@@ -154,9 +165,7 @@ func (t *tracer) layer(current *layer, changed edits) {
 	t.writers[current] = writers
 
 	t.layerMarks[current] = t.newMark()
-	marker := fmt.Sprintf(`{"apiVersion": "builtin", "kind": "AnnotationsTransformer", "metadata": {"name": %[1]q},
-		"annotations": {%[1]q: "x"}, "fieldSpecs": [{"path": %[2]q, "create": true}]}`, t.layerMarks[current], layersMark)
-	changed[config] = appendTo(changed.of(config), "transformers", strings.ReplaceAll(marker, "\n\t\t", " "))
+	changed[config] = appendTo(changed.of(config), "transformers", fmt.Sprintf(layerMarker, t.layerMarks[current]))
 	if key, found := spelling(config.Manifest, "buildMetadata"); found && !t.mayOverwriteOrigin() {
 		// Any option makes kustomize several times slower.
 		changed[config] = changed[config].Without(key)

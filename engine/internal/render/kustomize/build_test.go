@@ -1,0 +1,150 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/rendertest"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+)
+
+const stacks = 40
+
+var env render.Env
+
+func TestMain(m *testing.M) { rendertest.Main(m, &env) }
+
+func renderFiles(t *testing.T, files map[string]string, dir string) []*model.Object {
+	t.Helper()
+	tree := source.NewVirtual()
+	for name, text := range files {
+		tree.Add(name, source.NewFile(name, []byte(text), env.Limits))
+	}
+	output := NewPlanner(env.Limits).Plan(tree, dir, Options{}).Render(t.Context(), &env)
+	if len(output.Problems) > 0 {
+		t.Fatalf("%s\n%v", output.Problems[0].Message, files)
+	}
+	return output.Objects()
+}
+
+func plainKrusty(t *testing.T, files map[string]string, dir string) []string {
+	t.Helper()
+	disk := filesys.MakeFsInMemory()
+	for name, text := range files {
+		if err := disk.WriteFile("/"+name, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified
+	built, err := krusty.MakeKustomizer(options).Run(disk, "/"+dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var objects []string
+	for _, object := range built.Resources() {
+		encoded, _ := object.MarshalJSON()
+		objects = append(objects, string(encoded))
+	}
+	return objects
+}
+
+func TestTracedObjectsEqualPlainKrustys(t *testing.T) {
+	for seed := range uint64(stacks) {
+		stack := newStack(seed)
+		var got []string
+		for _, object := range renderFiles(t, stack.files, stack.top) {
+			object.Field("kind").Position()
+			encoded, _ := json.Marshal(object.Manifest)
+			got = append(got, string(encoded))
+		}
+		if want := plainKrusty(t, stack.files, stack.top); !slices.Equal(got, want) {
+			t.Errorf("seed %d:\n got %v\nwant %v", seed, got, want)
+		}
+	}
+}
+
+func TestBlameLandsOnTheLineThatHoldsTheValue(t *testing.T) {
+	for seed := range uint64(stacks) {
+		stack := newStack(seed)
+		for _, object := range renderFiles(t, stack.files, stack.top) {
+			if object.Manifest.Kind() != "Deployment" {
+				continue
+			}
+			for _, field := range tracedFields {
+				field = withMainContainer(object.Manifest, field)
+				at := object.Field(field...).Position()
+				value := strings.TrimPrefix(fmt.Sprint(object.Manifest.Get(field...)), "shop:")
+				if line := source.Lines(stack.files[at.File])[at.Line-1]; !strings.Contains(line, value) {
+					t.Errorf("seed %d: %s of %s is %s, and blamed on %s: %s", seed, field, object, value, at, line)
+				}
+			}
+		}
+	}
+}
+
+func withMainContainer(manifest model.Manifest, field model.Path) model.Path {
+	place := slices.Index(field, any(-1))
+	if place < 0 {
+		return field
+	}
+	field = slices.Clone(field)
+	field[place] = slices.IndexFunc(manifest.List(field[:place]...), func(container any) bool {
+		name, _ := model.Lookup(container, model.Path{"name"})
+		return name == "main"
+	})
+	return field
+}
+
+func TestGeneratedFieldsAreTraced(t *testing.T) {
+	object := renderFiles(t, map[string]string{
+		"base/kustomization.yaml": "configMapGenerator:\n- name: settings\n  literals:\n  - level=info\n  - mode=fast\n" +
+			"  files:\n  - app.yaml=conf/app.yaml\n  envs: [vars.env]\ngeneratorOptions:\n  labels:\n    team: shop\n",
+		"base/conf/app.yaml":      "a: 1\nb: 2\n",
+		"base/vars.env":           "# comment\nPORT=80\n",
+		"prod/kustomization.yaml": "resources: [../base]\nconfigMapGenerator:\n- name: settings\n  behavior: merge\n  literals: [level=warn]\n",
+	}, "prod")[0]
+	for want, got := range map[string]model.Position{
+		"base/kustomization.yaml:2:3":  object.Field("metadata", "name").Position(),
+		"base/kustomization.yaml:5:5":  object.Field("data", "mode").Position(),
+		"base/kustomization.yaml:11:5": object.Field("metadata", "labels", "team").Position(),
+		"base/vars.env:2:1":            object.Field("data", "PORT").Position(),
+		"base/conf/app.yaml:2:1":       object.Field("data", "app.yaml").Locate(2, 1),
+		"prod/kustomization.yaml:5:14": object.Field("data", "level").Position(),
+	} {
+		if got.String() != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func FuzzPlan(f *testing.F) {
+	f.Add("resources: [., .., a.yaml, 1, null]\npatches: [null, {path: a.yaml}, {patch: '[1]'}]")
+	f.Add("helmCharts: [null, {name: 1}]\ntransformers: [a.yaml, \"kind: X\\n\"]\nsecretGenerator: [{files: [=]}]")
+	f.Add("Replacements: [{path: a.yaml}, {targets: [1]}]\nconfigMapGenerator: [1, {options: 2}]\nlabels: [3]")
+	f.Fuzz(func(t *testing.T, text string) {
+		limits := model.DefaultLimits()
+		tree := source.NewVirtual()
+		for _, name := range []string{"app/kustomization.yaml", "app/a.yaml"} {
+			tree.Add(name, source.NewFile(name, []byte(text), limits))
+		}
+		build := NewPlanner(limits).Plan(tree, "app", Options{})
+		for _, problem := range slices.Concat(build.problems, build.vetInputs()) {
+			if problem.At.IsZero() || problem.At.Position().Line < 1 {
+				t.Errorf("%q has no line", problem.Message)
+			}
+		}
+		if draft := build.newDraft(nil); build.root.config != nil {
+			draft.request(nil)
+			draft.request(draft.newTracer())
+		}
+	})
+}
