@@ -1,5 +1,7 @@
 package kappgraph
 
+import "slices"
+
 // edge says that from waits for to. The edges between a hub and its members have no rule.
 type edge struct {
 	from, to int
@@ -64,8 +66,8 @@ func (g *graph) components() []int {
 	}
 	labels := make([]int, len(*g))
 	clear(seen)
-	for i := len(finished) - 1; i >= 0; i-- {
-		g.visit(finished[i], backward, seen, func(done int) { labels[done] = i })
+	for i, node := range slices.Backward(finished) {
+		g.visit(node, backward, seen, func(done int) { labels[done] = i })
 	}
 	return labels
 }

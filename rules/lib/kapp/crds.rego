@@ -8,10 +8,14 @@ import data.kprov.lib.value
 defines(crd) := [value.text(crd.manifest, ["spec", "group"]), value.text(crd.manifest, ["spec", "names", "kind"])]
 
 # METADATA
-# description: The ids of the cluster's CRDs, placeholders included, by the [group, kind] that they define.
-crds := kprov.group([[defines(crd), crd.id] |
+# description: The cluster's CRDs, placeholders included, by the [group, kind] that they define.
+crds := kprov.group([[defines(crd), crd] |
 	some crd in cluster.of_kind("apiextensions.k8s.io", "CustomResourceDefinition")
 ])
+
+# METADATA
+# description: The CRDs that define a [group, kind] and are not placeholders.
+real_crds(kind) := [crd | some crd in crds[kind]; not placeholders[crd.id]]
 
 # METADATA
 # description: The resources of a [group, kind] in the named unit.

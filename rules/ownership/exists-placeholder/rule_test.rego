@@ -44,8 +44,8 @@ test_an_unread_app_is_only_presumed if {
 }
 
 test_no_kapp_provider if {
-	flux := {"deployer": "flux", "objects": provider.objects}
 	reports([top({}, []), f.inside(app, [])]) == set()
+	flux := {"deployer": "flux", "objects": provider.objects}
 	reports([top({}, []), f.unread(f.inside(app, [])), flux]) == set()
 }
 

@@ -36,8 +36,8 @@ report contains _report(need, o, {
 
 # The kinds that a kapp unit uses and that only its own Apps define.
 _needs := [{"app": app, "crd": crds[0], "kind": kind, "resources": resources} |
-	some kind, ids in kapp.crds
-	crds := [input.objects[id] | some id in ids; not kapp.placeholders[id]]
+	some kind, _ in kapp.crds
+	crds := kapp.real_crds(kind)
 	app := kapp.app_of(cluster.unit_of(crds[0]))
 	kapp.deploys(app)
 	every crd in crds { kapp.provider(crd, app.unit) }
@@ -46,10 +46,9 @@ _needs := [{"app": app, "crd": crds[0], "kind": kind, "resources": resources} |
 ]
 
 # A placeholder that has the right name but misstates the kind is for ownership/mock-crd to report.
-_stand_ins(need) := {kapp.placeholders[id] |
-	namesakes := [o.id | some o in cluster.named(need.crd.group, need.crd.kind, "", need.crd.name)]
-	some id in array.concat(kapp.crds[need.kind], namesakes)
-	input.objects[id].unit == need.app.unit
+_stand_ins(need) := {kapp.placeholders[o.id] |
+	some o in array.concat(kapp.crds[need.kind], cluster.named(need.crd.group, need.crd.kind, "", need.crd.name))
+	o.unit == need.app.unit
 }
 
 _ordered := kapp.chains({[o.id, need.app.id] |

@@ -35,7 +35,7 @@ test_another_deployer_retries if {
 }
 
 test_only_an_earlier_deploy_could_supply_the_crd if {
-	remote := f.app("remote", {})
 	f.severities(reports([f.unread(f.top([app, f.widget({})])), provider])) == ["note"]
+	remote := f.app("remote", {})
 	f.severities(reports([f.top([app, remote, f.widget({})]), provider, f.unread(f.inside(remote, []))])) == ["error"]
 }

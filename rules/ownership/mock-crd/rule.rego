@@ -92,7 +92,7 @@ _report(crd, path, details) := object.union(
 
 _real(crd, path) := {"object": crd.id, "path": path, "message": "the real CRD"}
 
-_real_crds(crd) := [input.objects[id] | some id in kapp.crds[kapp.defines(crd)]; not kapp.placeholders[id]]
+_real_crds(crd) := kapp.real_crds(kapp.defines(crd))
 
 _resources(crd) := kapp.resources(kapp.defines(crd), crd.unit)
 
@@ -141,4 +141,4 @@ _needed_scope(crd, scope) := {"scope": "Namespaced", "related": [_affected(o)]} 
 	o := [o | some o in _resources(crd); value.text(o.manifest, ["metadata", "namespace"]) != ""][0]
 }
 
-_affected(o) := {"object": o.id, "path": ["metadata", "namespace"], "message": "cannot be created"}
+_affected(o) := {"object": o.id, "path": ["metadata", "namespace"], "message": "this resource will get a 404"}

@@ -49,10 +49,10 @@ test_identical_crds[deployer] if {
 
 test_a_mark_counts_only_for_its_deployer if {
 	frozen := f.config_map("settings", {"kustomize.toolkit.fluxcd.io/ssa": "IfNotPresent"})
-	stub := f.config_map("settings", f.exists)
 	judge("flux", [plain, frozen]) == []
 	judge("flux", [plain, frozen, plain]) == warnings
 	judge("argocd", [plain, frozen]) == errors
+	stub := f.config_map("settings", f.exists)
 	judge("kapp", [plain, stub]) == []
 	judge("flux", [plain, stub]) == errors
 }
@@ -65,9 +65,9 @@ test_a_copy_that_yields[options] if {
 
 test_versioned_copies_have_another_name if {
 	versioned := f.config_map("settings", {"kapp.k14s.io/versioned": ""})
-	both := f.config_map("settings", {"kapp.k14s.io/versioned": "", "kapp.k14s.io/versioned-keep-original": ""})
 	judge("kapp", [plain, versioned]) == []
 	judge("kapp", [versioned, versioned]) == errors
+	both := f.config_map("settings", {"kapp.k14s.io/versioned": "", "kapp.k14s.io/versioned-keep-original": ""})
 	judge("kapp", [plain, both]) == errors
 }
 

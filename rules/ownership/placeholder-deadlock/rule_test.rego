@@ -30,8 +30,8 @@ test_noop_is_not_waited_for if {
 namespace(annotations) := f.manifest("v1", "Namespace", "db", annotations)
 
 test_a_namespace_deadlocks_only_through_a_secret_in_it if {
-	secret := object.union(f.manifest("v1", "Secret", "login", {}), {"metadata": {"namespace": "db"}})
 	deploy(f.app("db", {}), [namespace(f.exists)], namespace({})) == set()
+	secret := object.union(f.manifest("v1", "Secret", "login", {}), {"metadata": {"namespace": "db"}})
 	count(deploy(f.app("db", {}), [namespace(f.exists), secret], namespace({}))) == 1
 }
 

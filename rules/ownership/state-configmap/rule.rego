@@ -49,7 +49,7 @@ report contains object.union(_cap(state), {
 		"read status.deploy.kapp.associatedResources of the App (kapp-controller 0.40 or later), which has the label",
 		"of its resources; the reader needs permission to get Apps",
 	]),
-	"related": [{"object": state.app.id, "path": ["metadata", "name"], "message": "keeps its state in NAME.app"}],
+	"related": [{"object": state.app.id, "path": ["metadata", "name"], "message": "has no such ConfigMap"}],
 }) if {
 	_gone != {}
 	some o in input.objects

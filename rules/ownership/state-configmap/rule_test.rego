@@ -31,8 +31,8 @@ test_the_state_follows_a_kubeconfig if {
 }
 
 test_references if {
-	volume := object.union(pod({}), {"spec": {"volumes": [{"configMap": {"name": "billing-ctrl"}}]}})
 	f.fields(deploy([reader])) == ["spec.containers.0.envFrom.0.configMapRef.name"]
+	volume := object.union(pod({}), {"spec": {"volumes": [{"configMap": {"name": "billing-ctrl"}}]}})
 	f.fields(deploy([volume])) == ["spec.volumes.0.configMap.name"]
 	f.severities(deploy([f.config_map("billing-ctrl", f.exists)])) == ["warning"]
 }
