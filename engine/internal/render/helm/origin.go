@@ -65,7 +65,7 @@ func (d *rendered) offsetOf(line, column int) int {
 		_, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 	}
-	return start + len(text) - len(strings.TrimLeft(rest, " "))
+	return start + len(text) - len(strings.TrimLeft(rest, " \t"))
 }
 
 func (d *rendered) placeOf(offset int) (from place, literal bool) {

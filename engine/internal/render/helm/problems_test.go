@@ -33,6 +33,7 @@ func TestFaultsLandOnTheirLine(t *testing.T) {
 		{"tpl hides its text", `a: {{ tpl (print "hunter2 {" "{ nonsense }}") . }}`, at + "5", `fails: function "nonsense" not defined`},
 		{"YAML", "{{- if true }}\na: b: c\n{{- end }}", at + "6", "not valid YAML"},
 		{"YAML in a later document", "---\n\na: 1\nb: c: d", at + "8", "not valid YAML"},
+		{"tab", "a: 1\n\tb: 2", at + "6", "tab character"},
 		{"no kind", "---\n# note\nmetadata: {}", at + "7", "no apiVersion or no kind"},
 		{"cluster", "{{ if not (.Capabilities.APIVersions.Has \"a/v1\") }}\n{{ fail \"install a\" }}{{ end }}", "incomplete web/templates/map.yaml:6", "asks the cluster"},
 		{"values", "-- web/values.yaml --\na: 1\nb: [", "failed web/values.yaml:", "not valid YAML"},
