@@ -54,12 +54,12 @@ func TestNarrowedRunsAgreeWithTheFullRun(t *testing.T) {
 			narrowed := repository.lint(file)
 			for _, finding := range narrowed.Findings {
 				if !containsFinding(full.Findings, finding) {
-					t.Errorf("seed %d, %s: the full run lacks %+v", seed, file, finding)
+					t.Errorf("seed %d, %s: the full run lacks %s at %s", seed, file, finding.Rule, finding.Position)
 				}
 			}
 			for _, finding := range full.Findings {
 				if concerns(full, finding, file) && !containsFinding(narrowed.Findings, finding) {
-					t.Errorf("seed %d, %s: the narrowed run lacks %+v", seed, file, finding)
+					t.Errorf("seed %d, %s: the narrowed run lacks %s at %s", seed, file, finding.Rule, finding.Position)
 				}
 			}
 		}

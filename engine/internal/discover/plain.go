@@ -31,7 +31,11 @@ func (s *Survey) plainSeeds(files []dataFile) []Seed {
 			if near := s.nearestKustomization(file.Name); near != "" {
 				byDir[dir].kustomization = source.Named{Name: near, File: s.outlines[near].Files[0]}
 			}
-			seeds = append(seeds, Seed{Name: dir, Recipe: byDir[dir]})
+			name := dir
+			if _, taken := s.outlines[dir]; taken {
+				name = path.Join(dir, "*")
+			}
+			seeds = append(seeds, Seed{Name: name, Recipe: byDir[dir]})
 		}
 		byDir[dir].files = append(byDir[dir].files, file.Named)
 		seeds[index[dir]].Key = append(seeds[index[dir]].Key, file.Path)

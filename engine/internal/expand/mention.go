@@ -40,7 +40,7 @@ func (e *Expander) scanText(file *source.File) mention {
 	text := file.Text()
 	var found mention
 	for kind := range e.Planners {
-		if strings.Contains(text, kind.Group+"/v") && strings.Contains(text, kind.Kind) {
+		if strings.Contains(text, kind.Group+"/v") && namesKind(text, kind.Kind) {
 			if kind.Kind == "HelmRelease" {
 				found |= mentionsInstaller
 			} else {
@@ -62,6 +62,16 @@ func (e *Expander) scanText(file *source.File) mention {
 		found |= mentionsInstaller
 	}
 	return found
+}
+
+// namesKind reports whether the word "kind" comes before the kind on some line.
+func namesKind(text, kind string) bool {
+	for before, after, found := strings.Cut(text, kind); found; before, after, found = strings.Cut(after, kind) {
+		if strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "kind") {
+			return true
+		}
+	}
+	return false
 }
 
 // Declaring returns those of the files that may declare a deployer or its source.

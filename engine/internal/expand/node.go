@@ -119,7 +119,7 @@ func (n *Node) render(ctx context.Context, expander *Expander) {
 	for _, object := range unit.Objects() {
 		object.Unit = unit
 		object.Namespace = cmp.Or(object.Manifest.Text("metadata", "namespace"), unit.Namespace)
-		if isBuiltinClusterScoped(object.Manifest.GroupKind()) {
+		if object.Manifest.GroupKind().IsBuiltinClusterScoped() {
 			object.Namespace, object.ClusterScoped = "", true
 		}
 		if unit.Deployer == model.UnknownDeployer && speaksToKapp(object.Manifest) {

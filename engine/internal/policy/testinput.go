@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
@@ -132,17 +130,12 @@ func (s stampSpec) stamp(objects []*model.Object, earlier []*model.Stamp) (*mode
 func place(unit *model.Unit, manifests ...model.Manifest) []*model.Object {
 	objects := make([]*model.Object, len(manifests))
 	for i, manifest := range manifests {
-		objects[i] = &model.Object{Manifest: manifest, Unit: unit, ClusterScoped: clusterScoped(manifest)}
+		objects[i] = &model.Object{Manifest: manifest, Unit: unit, ClusterScoped: manifest.GroupKind().IsBuiltinClusterScoped()}
 		if !objects[i].ClusterScoped {
 			objects[i].Namespace = cmp.Or(manifest.Text("metadata", "namespace"), unit.Namespace)
 		}
 	}
 	return objects
-}
-
-func clusterScoped(manifest model.Manifest) bool {
-	return slices.Contains(strings.Fields(`Namespace ClusterRole ClusterRoleBinding CustomResourceDefinition APIService
-		MutatingWebhookConfiguration ValidatingWebhookConfiguration PersistentVolume StorageClass PriorityClass Node`), manifest.Kind())
 }
 
 // among returns the object that has this manifest, or a new one outside the cluster.

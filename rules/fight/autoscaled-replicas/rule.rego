@@ -2,6 +2,7 @@
 # title: Git resets the replicas that an autoscaler sets
 # custom:
 #   severity: error
+#   needs: ["catalog:autoscalers"]
 package kprov.rules.fight["autoscaled-replicas"]
 
 import data.kprov.lib.claim

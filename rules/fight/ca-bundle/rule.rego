@@ -2,6 +2,7 @@
 # title: Git overwrites an injected caBundle
 # custom:
 #   severity: error
+#   needs: ["catalog:ca_injectors"]
 package kprov.rules.fight["ca-bundle"]
 
 import data.kprov.lib.certificate

@@ -2,6 +2,7 @@
 # title: Git sets a field that a controller writes
 # custom:
 #   severity: warning
+#   needs: ["catalog:controller_fields"]
 package kprov.rules.fight["controller-field"]
 
 import data.kprov.lib.claim

@@ -2,6 +2,7 @@
 # title: Git declares an object that a controller generates
 # custom:
 #   severity: error
+#   needs: ["catalog:generated_objects"]
 package kprov.rules.fight["generated-object"]
 
 import data.kprov.lib.claim

@@ -65,7 +65,9 @@ func (b *Build) visit(current *layer, above []*layer, reads map[*layer]int) int 
 	return count
 }
 
-func (b *Build) below(holder *layer, entry entry) *layer { return b.planner.layer(holder.tree, entry.dir) }
+func (b *Build) below(holder *layer, entry entry) *layer {
+	return b.planner.layer(holder.tree, entry.dir)
+}
 
 // cycle applies kustomize's own test, which also refuses a directory above one that is being built.
 func cycle(entry entry, above []*layer) (model.Problem, bool) {
@@ -101,6 +103,9 @@ func (b *Build) Render(ctx context.Context, env *render.Env) render.Output {
 		return render.Output{Problems: problems}
 	}
 
+	if len(problems) > 0 {
+		attempt.dropEvidentOrphans()
+	}
 	manifests, err := attempt.run(ctx, nil)
 	for len(problems) > 0 && err != nil && attempt.dropOrphan(err) {
 		manifests, err = attempt.run(ctx, nil)

@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
@@ -23,16 +23,20 @@ type draft struct {
 	droppedItems   map[*layer][]itemKey
 	droppedPatches map[*patch][]int
 	orphans        []model.Party
+	// declared returns the source documents, once the charts are inflated.
+	declared func() map[identity][]*source.Document
 }
 
 func (b *Build) newDraft(env *render.Env) *draft {
-	return &draft{
+	d := &draft{
 		Build:          b,
 		env:            env,
 		inflated:       map[*layer][]source.Named{},
 		droppedItems:   map[*layer][]itemKey{},
 		droppedPatches: map[*patch][]int{},
 	}
+	d.declared = sync.OnceValue(d.indexSources)
+	return d
 }
 
 // run builds the draft, with the marks of a tracer if there is one.
@@ -131,13 +135,11 @@ func (d *draft) kustomization(current *layer, marks *tracer) []byte {
 	return asStream([]any{config})
 }
 
-// part wraps the built manifests as objects. Their origins cost a second build, on first use.
+// part wraps the built manifests as objects.
 func (d *draft) part(ctx context.Context, manifests []model.Manifest) model.Part {
 	part := model.Part{Renderer: model.KustomizeRenderer, Kustomization: d.root.written}
-	origins := d.origins(ctx, manifests)
-	for i, manifest := range manifests {
-		origin := blame.Lazy(func() model.Origin { return origins()[i] })
-		part.Objects = append(part.Objects, &model.Object{Manifest: manifest, Origin: origin})
+	for i, origin := range d.origins(ctx, manifests) {
+		part.Objects = append(part.Objects, &model.Object{Manifest: manifests[i], Origin: origin})
 	}
 	for _, layer := range d.layers[1:] {
 		if layer.written != nil {

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
@@ -10,20 +11,24 @@ import (
 // history is the origin of one built object: its source, then each instruction that may have
 // changed it, in order.
 type history struct {
-	rendered, marks model.Manifest
-	source          *model.Object
-	writers         []writer
+	rendered model.Manifest
+	// marks is nil where it is not known which writers reached the object.
+	marks   model.Manifest
+	source  *model.Object
+	writers []writer
 }
 
 // question asks a writer about one field of one object.
 type question struct {
 	*history
-	field model.Path
+	field, inSource model.Path
 	// value is what was rendered, if the field is present.
 	value   any
 	present bool
 	// names are all that the object has had so far, the latest last.
 	names []string
+	// affixed means that a prefix or suffix has been met that the rendered name holds.
+	affixed bool
 	// earlier is the field's value before this writer, as far as that is known.
 	earlier any
 }
@@ -45,7 +50,7 @@ type writer func(asked *question) (write, bool)
 
 func ifMarked(mark string, next writer) writer {
 	return func(asked *question) (write, bool) {
-		if !asked.marks.Has(mark) {
+		if asked.marks != nil && !asked.marks.Has(mark) {
 			return write{}, false
 		}
 		return next(asked)
@@ -57,13 +62,15 @@ func (q *question) align(document model.Manifest) (model.Path, bool) {
 	return blame.Align(map[string]any(q.rendered), map[string]any(document), q.field)
 }
 
-// Trace implements model.Origin.
-func (h *history) Trace(field model.Path) []model.Step {
+func (h *history) ask(field model.Path) *question {
 	asked := &question{history: h, field: field, names: []string{h.source.Manifest.Name()}}
 	asked.value, asked.present = model.Lookup(map[string]any(h.rendered), field)
-	inSource, _ := asked.align(h.source.Manifest)
-	asked.earlier = h.source.Manifest.Get(inSource...)
+	asked.inSource, _ = asked.align(h.source.Manifest)
+	asked.earlier = h.source.Manifest.Get(asked.inSource...)
+	return asked
+}
 
+func (h *history) writes(asked *question) []write {
 	var writes []write
 	for _, writer := range h.writers {
 		if found, writesField := writer(asked); writesField {
@@ -74,8 +81,21 @@ func (h *history) Trace(field model.Path) []model.Step {
 			}
 		}
 	}
-	steps := h.source.Origin.Trace(inSource)
-	for _, found := range borneOut(writes, asked.value) {
+	return writes
+}
+
+// mayBeRenamed reports whether a writer could have given some other object this one's name.
+func (h *history) mayBeRenamed() bool {
+	asked := h.ask(model.Path{"metadata", "name"})
+	gives := func(found write) bool { return found.value == asked.value || found.value == nil }
+	return slices.ContainsFunc(h.writes(asked), gives) || asked.affixed
+}
+
+// Trace implements model.Origin.
+func (h *history) Trace(field model.Path) []model.Step {
+	asked := h.ask(field)
+	steps := h.source.Origin.Trace(asked.inSource)
+	for _, found := range borneOut(h.writes(asked), asked.value) {
 		step := blame.StepAt(found.at, found.action)
 		step.Adjusts = found.adjusts
 		if !found.text.IsZero() {

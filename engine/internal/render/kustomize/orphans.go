@@ -24,6 +24,34 @@ var orphanedItems = []struct {
 	{regexp.MustCompile(`var '\{(\S+) .* cannot be mapped to a field`), []string{"vars.*"}},
 }
 
+// dropEvidentOrphans takes out the patches that are aimed, by their own name, at nothing that is
+// here. Each would otherwise cost a failed build to find.
+func (d *draft) dropEvidentOrphans() {
+	for _, holder := range d.layers {
+		for _, patch := range holder.patches {
+			if text(patch.holder.Manifest, patch.field[:len(patch.field)-1], "target") != "" {
+				continue
+			}
+			for _, document := range patch.documents() {
+				target := document.Manifest()
+				if target.Name() != "" && !mayBeGenerated(target.Kind()) && d.mostAlike(target) == nil && !d.mayRenameTo(target.Name()) {
+					d.dropPatches(holder, identityOf(target))
+				}
+			}
+		}
+	}
+}
+
+func (d *draft) mayRenameTo(name string) bool {
+	return slices.ContainsFunc(d.layers, func(holder *layer) bool {
+		return holder.config != nil && text(holder.config.Manifest, nil, "replacements") != "" ||
+			slices.ContainsFunc(holder.patches, func(p *patch) bool {
+				renames := strings.Contains(p.text.Text(), "/metadata/name") || text(p.holder.Manifest, p.field[:len(p.field)-1], "options") != ""
+				return renames && strings.Contains(p.text.Text(), name)
+			})
+	})
+}
+
 // dropOrphan takes out the entry that an error shows to have lost its target, which must have been
 // in a part that was dropped. It reports whether there was one.
 func (d *draft) dropOrphan(err error) bool {
@@ -32,7 +60,8 @@ func (d *draft) dropOrphan(err error) bool {
 		return false
 	}
 	if target := lostPatchTarget.FindStringSubmatch(cause); target != nil && strings.Contains(cause, "no matches for Id") {
-		return d.dropPatches(failing, resid.FromString(target[1]))
+		id := resid.FromString(target[1])
+		return d.dropPatches(failing, identity{id.Kind, id.Name})
 	}
 	before := len(d.orphans)
 	for _, orphaned := range orphanedItems {
@@ -62,12 +91,11 @@ func (d *draft) dropItems(holder *layer, lists, names []string) {
 	}
 }
 
-func (d *draft) dropPatches(holder *layer, target resid.ResId) bool {
+func (d *draft) dropPatches(holder *layer, target identity) bool {
 	before := len(d.orphans)
 	for _, patch := range holder.patches {
 		for i, document := range patch.documents() {
-			manifest := document.Manifest()
-			if manifest.Kind() == target.Kind && manifest.Name() == target.Name && !slices.Contains(d.droppedPatches[patch], i) {
+			if identityOf(document.Manifest()) == target && !slices.Contains(d.droppedPatches[patch], i) {
 				d.droppedPatches[patch] = append(d.droppedPatches[patch], i)
 				d.orphaned(patch.at())
 			}

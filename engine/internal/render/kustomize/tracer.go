@@ -1,17 +1,14 @@
 package kustomize
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/resource"
 
-	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
@@ -49,23 +46,6 @@ type tracer struct {
 	patchMarks map[*patch][]writer
 	// pluginLayers build plugin configs, not objects.
 	pluginLayers map[*layer]bool
-}
-
-// origins returns a function that finds the origin of each built manifest, once.
-func (d *draft) origins(ctx context.Context, manifests []model.Manifest) func() []model.Origin {
-	return sync.OnceValue(func() []model.Origin {
-		marks := d.newTracer()
-		marked, err := d.run(ctx, marks)
-		origins := make([]model.Origin, len(manifests))
-		for i, manifest := range manifests {
-			if err == nil && len(marked) == len(manifests) && marked[i].Kind() == manifest.Kind() {
-				origins[i] = marks.history(manifest, marked[i])
-			} else {
-				origins[i] = marks.byName(manifest)
-			}
-		}
-		return origins
-	})
 }
 
 func (d *draft) newTracer() *tracer {
@@ -113,7 +93,7 @@ func markSources(file source.Named) []byte {
 	for i, document := range sourceDocuments(file.File) {
 		mark := fmt.Sprintf("%d %s", i, file.Name)
 		manifest := document.Manifest().With(model.Path{sourceMark}, mark)
-		if kind := manifest.Kind(); kind == "ConfigMap" || kind == "Secret" {
+		if mayBeGenerated(manifest.Kind()) {
 			manifest = manifest.With(model.Path{"metadata", "annotations", sourceMark}, mark)
 		}
 		marked = append(marked, manifest)
@@ -207,63 +187,6 @@ func marksOn(object *resource.Resource) map[string]string {
 		}
 	}
 	return marks
-}
-
-// history gathers, from an object's marks, its source and all that wrote to it afterwards.
-func (t *tracer) history(manifest, marks model.Manifest) model.Origin {
-	story := &history{rendered: manifest, marks: marks}
-	if index, name, found := strings.Cut(marks.Text(sourceMark), " "); found && t.sources[name] != nil {
-		documents := sourceDocuments(t.sources[name])
-		if i, err := strconv.Atoi(index); err == nil && i < len(documents) {
-			story.source = documents[i].Object()
-		}
-	}
-	t.collect(story, t.root)
-	if story.source == nil {
-		named := t.byName(manifest)
-		story.source = &model.Object{Manifest: manifest, Origin: named}
-	}
-	return story
-}
-
-func (t *tracer) collect(story *history, current *layer) {
-	if !story.marks.Has(t.layerMarks[current]) {
-		return
-	}
-	descend := func(role role) {
-		for _, entry := range current.entries {
-			if entry.role == role && entry.dir != "" {
-				t.collect(story, t.below(current, entry))
-			}
-		}
-	}
-	descend(resourceRole)
-	for _, generator := range t.generators[current] {
-		if story.marks.Has(generator.mark) {
-			story.addGenerator(generator)
-		}
-	}
-	descend(componentRole)
-	story.writers = append(story.writers, t.writers[current]...)
-}
-
-// byName is the last resort, where marks are lost or break the build: the source document of the
-// same kind whose name is most like the object's, else the root kustomization.
-func (t *tracer) byName(manifest model.Manifest) model.Origin {
-	var best *source.Document
-	for _, name := range sortedKeys(t.sources) {
-		for _, document := range sourceDocuments(t.sources[name]) {
-			written := document.Manifest()
-			if written.Kind() == manifest.Kind() && strings.Contains(manifest.Name(), written.Name()) &&
-				(best == nil || len(written.Name()) > len(best.Manifest().Name())) {
-				best = document
-			}
-		}
-	}
-	if best == nil {
-		return blame.Fixed(t.root.config.Field())
-	}
-	return &history{rendered: manifest, source: best.Object()}
 }
 
 func sortedKeys[V any](mapping map[string]V) []string { return slices.Sorted(maps.Keys(mapping)) }

@@ -74,6 +74,7 @@ func affixWriters(config *model.Object, prefixKey, suffixKey string) []writer {
 		return each(config, nil, key, func(asked *question, at model.Ref, affix any) (write, bool) {
 			name := fmt.Sprintf(format, affix, asked.names[len(asked.names)-1])
 			asked.names = append(asked.names, name)
+			asked.affixed = asked.affixed || strings.Contains(asked.rendered.Name(), fmt.Sprint(affix))
 			renamed := asked.field.Is("metadata", "name") && strings.Contains(asked.rendered.Name(), name)
 			return write{at: at, action: "renamed by " + key, adjusts: true}, renamed
 		})
