@@ -17,7 +17,7 @@ git init --quiet "$scratch/hooks"
 git --git-dir="$scratch/hooks/.git" --work-tree=. add .pre-commit-hooks.yaml go.mod go.sum cmd engine rules
 git -C "$scratch/hooks" commit --quiet --message hooks
 git -C "$scratch/hooks" tag v0.0.0
-go build -o "$scratch/bin/" ./cmd/kprov-lint
+go build -buildvcs=false -o "$scratch/bin/" ./cmd/kprov-lint
 
 use_hook() {
   echo "repos: [{repo: 'file://$scratch/hooks', rev: v0.0.0, hooks: [$1]}]" >.pre-commit-config.yaml
