@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path"
 	"runtime"
 	"sync"
 
@@ -166,13 +167,13 @@ func (r *run) resolve(ctx context.Context, clusters []*expand.Cluster) ([]*model
 	return resolved, ctx.Err()
 }
 
-// text returns a root-relative file's text, or "" if it cannot be read.
+// text returns a root-relative file's text, or "" if it cannot be read or is a chart's archive.
 func (r *run) text(name string) string {
 	if name == model.Stdin && r.stdin != nil {
 		return r.stdin.Text()
 	}
 	file, err := r.repo.Open(name)
-	if err != nil {
+	if err != nil || path.Ext(name) == ".tgz" {
 		return ""
 	}
 	return file.Text()

@@ -17,7 +17,7 @@ import (
 // fixture is a repository's files by name.
 type fixture map[string]string
 
-func (f fixture) write(t *testing.T) Options {
+func (f fixture) write(t testing.TB) Options {
 	dir := t.TempDir()
 	for name, text := range f {
 		path := filepath.Join(dir, name)

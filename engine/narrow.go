@@ -7,7 +7,6 @@ import (
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/expand"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
-	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
 // fileSet holds root-relative files and directories.
@@ -63,7 +62,7 @@ func (r *run) chosenFiles(ctx context.Context) (fileSet, error) {
 
 // affectsEverything reports whether a path is the config or part of a policy.
 func (r *run) affectsEverything(name string) bool {
-	return name == r.configFile || slices.ContainsFunc(r.config.Policies, func(policy string) bool { return source.Within(name, policy) })
+	return name == r.configFile || r.isPolicy(name)
 }
 
 // evaluateNarrowed finds those of the full run's findings that concern the chosen files.

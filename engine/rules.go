@@ -32,7 +32,7 @@ func (r *run) compileRules() (*ruleSet, error) {
 	if rules.settings, err = r.config.Settings(rules.list); err != nil {
 		return nil, err
 	}
-	rules.Evaluator, err = loaded.Compile(rules.settings)
+	rules.Evaluator, err = loaded.Compile(rules.settings, r.pool)
 	return rules, err
 }
 
@@ -46,7 +46,11 @@ func (r *run) loadPolicies(paths []string) (*policy.Policy, error) {
 		}
 		names := []string{top}
 		if entry.IsDir {
-			names = source.Walk(r.repo, top, func(e source.Entry) bool { return e.IsDir || path.Ext(e.Name) == ".rego" || source.IsYAML(e.Name) })
+			// The YAML all over a repository is not catalogues.
+			holdsCatalogues := func(name string) bool { return top != "." || r.isPolicy(name) }
+			names = source.Walk(r.repo, top, func(e source.Entry) bool {
+				return e.IsDir || path.Ext(e.Name) == ".rego" || source.IsYAML(e.Name) && holdsCatalogues(e.Name)
+			})
 		}
 		for _, name := range names {
 			file, err := r.repo.Open(name)
@@ -59,6 +63,10 @@ func (r *run) loadPolicies(paths []string) (*policy.Policy, error) {
 		}
 	}
 	return policy.Load(sources, r.config.Limits)
+}
+
+func (r *run) isPolicy(name string) bool {
+	return slices.ContainsFunc(r.config.Policies, func(policy string) bool { return source.Within(name, policy) })
 }
 
 // Explain writes a rule's page or, for the name "", the list of rules.

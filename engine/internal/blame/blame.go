@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
 // Func adapts a function to model.Origin.
@@ -48,6 +49,24 @@ func Set(object *model.Object, path model.Path, value any, from model.Ref, actio
 		return append(slices.Clip(steps), StepAt(from.Field(field[len(path):]...), action))
 	})
 	return &changed
+}
+
+// ThroughStrings returns the object's origin, extended to paths that go on into the YAML in a string.
+func ThroughStrings(object *model.Object) model.Origin {
+	return Func(func(field model.Path) []model.Step {
+		for end := 1; end < len(field); end++ {
+			text, isText := object.Manifest.Get(field[:end]...).(string)
+			if !isText {
+				continue
+			}
+			holder := object.Field(field[:end]...)
+			if documents, _ := source.NewEmbedded([]byte(text), model.DefaultLimits(), holder.Locate).Documents(); len(documents) > 0 {
+				inner := model.Ref{Origin: documents[0], Path: field[end:]}
+				return append(slices.Clip(holder.Trace(nil)), StepAt(inner, model.Declared))
+			}
+		}
+		return object.Origin.Trace(field)
+	})
 }
 
 // Rewritten returns a copy of the object with another manifest, whose fields lie where the old ones did.

@@ -44,7 +44,9 @@ func TestWhereASourceLies(t *testing.T) {
 		"a root below Git's":   {from: Source{URL: here}, path: "deploy/apps", below: "deploy", want: "apps"},
 		"a path beside a root": {from: Source{URL: here}, path: "apps", below: "deploy", want: "lies outside"},
 	} {
-		declaring := func() []*source.File { return []*source.File{source.NewFile("", []byte("url: "+test.named), model.Limits{})} }
+		declaring := func() []*source.File {
+			return []*source.File{source.NewFile("", []byte("url: "+test.named), model.Limits{})}
+		}
 		configured := map[string]string{"OCIRepository/shop": "vendored"}
 		scope := &Scope{Sources: NewSources(repo, configured, []string{here}, cmp.Or(test.below, "."), declaring), Entry: &EntryPoint{}}
 		location, problem := scope.Locate(declared, test.from, test.path)

@@ -28,7 +28,7 @@ func (s *Survey) Configured() []Seed {
 			plan.addPath(name)
 		}
 		plan.addLooseFiles()
-		seeds = append(seeds, Seed{Name: unit.Name, Recipe: plan.recipes, Key: plan.key, Unit: unit})
+		seeds = append(seeds, Seed{Name: unit.Name, Recipe: plan.recipes, Key: plan.key, Unit: plan.unit})
 	}
 	return seeds
 }
@@ -71,6 +71,7 @@ func (p *configuredPlan) addPath(name string) {
 		p.recipes = append(p.recipes, p.planner.Plan(p.repo, dir, kustomize.Options{KubeVersion: kubeVersion}))
 		p.key = append(p.key, file)
 	} else if helm.IsChart(p.repo, dir) {
+		p.unit.Namespace = cmp.Or(p.unit.Namespace, helm.DefaultNamespace)
 		release := &helm.Release{
 			Tree: p.repo, Dir: dir, Namespace: p.unit.Namespace, KubeVersion: kubeVersion, SkipTests: true, Guessed: len(p.values) == 0,
 		}

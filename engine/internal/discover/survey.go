@@ -26,7 +26,7 @@ type Seed struct {
 	Key []string
 	// Templated means that all its inputs are its own, as a ytt directory's plain files are.
 	Templated bool
-	// Unit is what the config says of it. It is the zero value for a seed that was discovered.
+	// Unit is what the config says of it. That of a discovered seed has no name.
 	Unit config.Unit
 }
 
@@ -170,7 +170,7 @@ func (s *Survey) Seeds(claimed func(file string) bool) []Seed {
 func (s *Survey) chartSeeds(read map[string]bool) []Seed {
 	seeds := parallel.Map(s.charts, func(dir string) Seed {
 		release := &helm.Release{Tree: s.repo, Dir: dir, KubeVersion: s.config.Versions.Kubernetes, SkipTests: true, Guessed: true}
-		return Seed{Name: dir, Recipe: release, Key: []string{path.Join(dir, "Chart.yaml")}}
+		return Seed{Name: dir, Recipe: release, Key: []string{path.Join(dir, "Chart.yaml")}, Unit: config.Unit{Namespace: helm.DefaultNamespace}}
 	})
 	included := maps.Clone(read)
 	for _, seed := range seeds {

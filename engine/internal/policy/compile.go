@@ -8,17 +8,22 @@ import (
 	"github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
 // query asks for one set of one rule.
 type query struct {
+	id       queryID
 	rule     *rule
 	at       *ast.Location
 	prepared rego.PreparedEvalQuery
 }
 
-// Compile prepares the rules that the settings leave switched on.
-func (p *Policy) Compile(settings map[string]model.Setting) (*Evaluator, error) {
+// queryID names a query to a worker.
+type queryID struct{ Rule, Set string }
+
+// Compile prepares the rules that the settings leave switched on. The users' will run in the pool.
+func (p *Policy) Compile(settings map[string]model.Setting, pool *worker.Pool) (*Evaluator, error) {
 	compiler := p.compiler()
 	if len(filter(p.modules, isBuiltin)) == len(p.modules) {
 		compiler.WithSkipStages(idleStages()...)
@@ -26,7 +31,7 @@ func (p *Policy) Compile(settings map[string]model.Setting) (*Evaluator, error) 
 	if compiler.Compile(byFile(p.modules)); compiler.Failed() {
 		return nil, regoError(compiler.Errors)
 	}
-	e := &Evaluator{options: p.options(settings), limits: p.limits}
+	e := &Evaluator{options: p.options(settings), limits: p.limits, user: p.user, pool: pool}
 	var err error
 	for _, r := range p.rules {
 		if severity := settings[r.Name].Severity; severity == model.Off || severity == 0 && r.Severity == model.Off {
@@ -71,6 +76,7 @@ func (p *Policy) prepare(queries []query, compiler *ast.Compiler, q query, set s
 	if q.at == nil {
 		return queries, nil
 	}
+	q.id = queryID{q.rule.Name, set}
 	body := ast.NewBody(ast.NewExpr(ast.NewTerm(q.rule.path.Append(ast.StringTerm(set)))))
 	options := []func(*rego.Rego){rego.ParsedQuery(body), rego.Compiler(compiler), rego.Store(p.catalogues), rego.StrictBuiltinErrors(true)}
 	for _, b := range p.builtins() {

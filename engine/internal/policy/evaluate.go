@@ -12,6 +12,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
 // Evaluator runs compiled rules. It is safe for concurrent use.
@@ -19,12 +20,18 @@ type Evaluator struct {
 	reports, writes []query
 	options         *ast.Term
 	limits          model.Limits
+	// user holds the sources that a worker of the pool needs to run the users' rules.
+	user []Source
+	pool *worker.Pool
 }
 
 // Evaluate returns what the rules say of a cluster, sorted by rule and then by content. A user's
 // rule that fails is an error. A built-in one that fails gives a render/incomplete report.
 func (e *Evaluator) Evaluate(ctx context.Context, cluster *model.Cluster) ([]model.Report, error) {
-	run := e.begin(cluster)
+	run, err := e.begin(ctx, cluster, e.reports)
+	if err != nil {
+		return nil, err
+	}
 	var reports []model.Report
 	for _, q := range e.reports {
 		found, err := collect(ctx, run, q, run.report)
@@ -41,7 +48,10 @@ func (e *Evaluator) Evaluate(ctx context.Context, cluster *model.Cluster) ([]mod
 
 // Writes returns the fields that the cluster's controllers write.
 func (e *Evaluator) Writes(ctx context.Context, cluster *model.Cluster) ([]model.Write, error) {
-	run := e.begin(cluster)
+	run, err := e.begin(ctx, cluster, e.writes)
+	if err != nil {
+		return nil, err
+	}
 	var writes []model.Write
 	for _, q := range e.writes {
 		found, err := collect(ctx, run, q, run.write)
@@ -56,35 +66,41 @@ func (e *Evaluator) Writes(ctx context.Context, cluster *model.Cluster) ([]model
 // evaluation is one cluster's turn. Each rule is a query of its own, so that it can fail alone,
 // and the queries share a cache, so that the library's values are computed once.
 type evaluation struct {
+	*Evaluator
 	*facts
-	input  func() ast.Value
-	cache  topdown.VirtualCache
-	limits model.Limits
+	input func() ast.Value
+	cache topdown.VirtualCache
+	// answered holds the members of the users' queries.
+	answered map[queryID][]any
 }
 
-func (e *Evaluator) begin(cluster *model.Cluster) *evaluation {
+func (e *Evaluator) begin(ctx context.Context, cluster *model.Cluster, queries []query) (run *evaluation, err error) {
 	f := gather(cluster)
-	return &evaluation{f, sync.OnceValue(func() ast.Value { return f.input(e.options) }), topdown.NewVirtualCache(), e.limits}
+	run = &evaluation{Evaluator: e, facts: f, cache: topdown.NewVirtualCache()}
+	run.input = sync.OnceValue(func() ast.Value { return f.input(e.options) })
+	run.answered, err = run.askUsersRules(ctx, queries)
+	return run, err
 }
 
 // collect evaluates a set and converts its members.
 func collect[Given, Result any](ctx context.Context, run *evaluation, q query, convert func(*rule, Given) (Result, error)) ([]Result, error) {
-	if !q.rule.appliesTo(run.facts) {
-		return nil, nil
-	}
-	members, err := run.members(ctx, q)
-	if err != nil {
-		// A query that stops halfway can leave the frame of a "with" on the cache.
-		run.cache = topdown.NewVirtualCache()
-		if failure, ok := errors.AsType[*topdown.Error](err); ok && failure.Location != nil {
-			return nil, errorAt(failure.Location, "%s failed: %s", q.rule.Name, failure.Message)
+	members, answered := run.answered[q.id]
+	if !answered && q.rule.appliesTo(run.facts) {
+		err := withinLimits(ctx, run.limits, func(ctx context.Context) (err error) {
+			members, err = q.members(ctx, run.input(), run.cache)
+			return err
+		})
+		if err != nil {
+			// A query that stops halfway can leave the frame of a "with" on the cache.
+			run.cache = topdown.NewVirtualCache()
+			return nil, q.failure(err)
 		}
-		return nil, errorAt(q.at, "%s failed: %w", q.rule.Name, err)
 	}
 	results := make([]Result, len(members))
 	for i, member := range members {
 		var given Given
-		if err = decodeStrictly(member, &given); err == nil {
+		err := decodeStrictly(member, &given)
+		if err == nil {
 			results[i], err = convert(q.rule, given)
 		}
 		if err != nil {
@@ -94,19 +110,12 @@ func collect[Given, Result any](ctx context.Context, run *evaluation, q query, c
 	return results, nil
 }
 
-func (run *evaluation) members(ctx context.Context, q query) ([]any, error) {
-	var results rego.ResultSet
-	evaluate := task(func(ctx context.Context) (err error) {
-		cancel := topdown.NewCancel()
-		defer context.AfterFunc(ctx, cancel.Cancel)()
-		results, err = q.prepared.Eval(ctx, rego.EvalParsedInput(run.input()), rego.EvalVirtualCache(run.cache),
-			rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()), rego.EvalSortSets(true))
-		return err
-	})
-	if q.rule.isCustom() {
-		evaluate = evaluate.detached
-	}
-	if err := withinLimits(ctx, run.limits, evaluate); err != nil || len(results) == 0 {
+func (q query) members(ctx context.Context, input ast.Value, cache topdown.VirtualCache) ([]any, error) {
+	cancel := topdown.NewCancel()
+	defer context.AfterFunc(ctx, cancel.Cancel)()
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalVirtualCache(cache),
+		rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()), rego.EvalSortSets(true))
+	if err != nil || len(results) == 0 {
 		return nil, err
 	}
 	members, isSet := results[0].Expressions[0].Value.([]any)
@@ -114,6 +123,14 @@ func (run *evaluation) members(ctx context.Context, q query) ([]any, error) {
 		return nil, errors.New(`it must give a set: write "report contains {...} if"`)
 	}
 	return members, nil
+}
+
+// failure gives an evaluation's error the best position that there is.
+func (q query) failure(err error) error {
+	if failure, ok := errors.AsType[*topdown.Error](err); ok && failure.Location != nil {
+		return errorAt(failure.Location, "%s failed: %s", q.rule.Name, failure.Message)
+	}
+	return errorAt(q.at, "%s failed: %w", q.rule.Name, err)
 }
 
 // unchecked tells the user that a built-in rule gave no verdict on the cluster.

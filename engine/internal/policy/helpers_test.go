@@ -4,8 +4,14 @@ import (
 	"testing"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render/rendertest"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
+
+var env render.Env
+
+func TestMain(m *testing.M) { rendertest.Main(m, &env) }
 
 // clusterOf returns a cluster of one plain unit, whose objects are the documents of app/all.yaml.
 func clusterOf(tb testing.TB, text string) *model.Cluster {
@@ -29,7 +35,7 @@ func compile(tb testing.TB, settings map[string]model.Setting, user ...Source) *
 	if err != nil {
 		tb.Fatal(err)
 	}
-	evaluator, err := p.Compile(settings)
+	evaluator, err := p.Compile(settings, env.Pool)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -33,7 +33,7 @@ const builtinPrefix = "builtin:"
 type Policy struct {
 	rules        []*rule
 	modules      []*ast.Module
-	tests        []Source
+	user, tests  []Source
 	catalogues   storage.Store
 	capabilities *ast.Capabilities
 	limits       model.Limits
@@ -49,7 +49,7 @@ func Load(user []Source, limits model.Limits) (*Policy, error) {
 }
 
 func load(builtin, user []Source, limits model.Limits) (*Policy, error) {
-	p := &Policy{limits: limits, tests: filter(user, Source.isTest)}
+	p := &Policy{limits: limits, user: user, tests: filter(user, Source.isTest)}
 	p.capabilities = sandbox(p.builtins())
 	var err error
 	if p.modules, err = p.parse(filter(slices.Concat(builtin, user), Source.isModule)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
 const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n"
@@ -29,7 +30,9 @@ func firstError(t *testing.T, limits model.Limits, user ...Source) error {
 	if err != nil {
 		return err
 	}
-	evaluator, err := p.Compile(nil)
+	pool := worker.NewPool(1, limits.Memory)
+	defer pool.Close()
+	evaluator, err := p.Compile(nil, pool)
 	if err != nil {
 		return err
 	}
@@ -115,12 +118,31 @@ const endless = `report contains 1 if {
 	count([[a, b, c] | some a in all; some b in all; some c in all]) < 0
 }`
 
-func TestLimitsStopARule(t *testing.T) {
+func TestLimitsStopAUsersRule(t *testing.T) {
+	hurried, cramped := model.DefaultLimits(), model.DefaultLimits()
+	hurried.TemplateTime, cramped.Memory = 30*time.Millisecond, 96<<20
+	harmless := Source{"policy/a.rego", []byte("package kprov.rules.custom.a\nreport contains 1 if false")}
+	wantError(t, firstError(t, hurried, customRule(endless)), "mine.rego:2: custom/mine was stopped at the template-time limit of 30ms")
+	wantError(t, firstError(t, cramped, harmless, customRule(endless)), "mine.rego:2: custom/mine was stopped at the memory limit of 96 MiB")
+	wantError(t, firstError(t, cramped, customRule(`report contains bits.lsh(1, 4000000000)`)), "custom/mine was stopped at the memory limit")
+}
+
+func TestLimitsStopABuiltinRule(t *testing.T) {
 	hurried, cramped := model.DefaultLimits(), model.DefaultLimits()
 	hurried.TemplateTime, cramped.Memory = 30*time.Millisecond, 8<<20
-	rule := customRule(endless)
-	wantError(t, firstError(t, hurried, rule), "mine.rego:2: custom/mine failed: it ran for more than 30ms (limits.template-time)")
-	wantError(t, firstError(t, cramped, rule), "mine.rego:2: custom/mine failed: it used more than 8.0 MiB (limits.memory)")
+	for want, limits := range map[string]model.Limits{"limits.template-time": hurried, "limits.memory": cramped} {
+		p, err := load([]Source{{builtinPrefix + "a/slow/rule.rego", []byte("package kprov.rules.a.slow\n" + endless)}}, nil, limits)
+		if err != nil {
+			t.Fatal(err)
+		}
+		evaluator, err := p.Compile(nil, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if reports, err := evaluator.Evaluate(t.Context(), clusterOf(t, configMap)); len(reports) != 1 || !strings.Contains(reports[0].Message, want) {
+			t.Errorf("got %+v, %v; want a note on %s", reports, err, want)
+		}
+	}
 }
 
 func TestBuiltinRuleThatFailsCostsOnlyItself(t *testing.T) {
@@ -131,7 +153,7 @@ func TestBuiltinRuleThatFailsCostsOnlyItself(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	evaluator, err := p.Compile(nil)
+	evaluator, err := p.Compile(nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
 
@@ -76,7 +77,7 @@ func (f *facts) resolve(s statement) (document, model.Party, error) {
 	if err != nil {
 		return document{}, model.Party{}, err
 	}
-	return doc, model.Party{At: doc.object.Field(s.Path...), Message: s.Message}, nil
+	return doc, model.Party{At: model.Ref{Origin: blame.ThroughStrings(doc.object), Path: model.Path(s.Path)}, Message: s.Message}, nil
 }
 
 func (f *facts) report(r *rule, given regoReport) (model.Report, error) {

@@ -35,6 +35,7 @@ func planHelmRelease(scope *deploy.Scope, declared *model.Object) []deploy.Targe
 		SkipCRDs:    spec.Text("install", "crds") == "Skip" || spec.Get("install", "skipCRDs") == true,
 		SkipHooks:   spec.Get("install", "disableHooks") == true && spec.Get("upgrade", "disableHooks") == true,
 		SkipTests:   spec.Get("test", "enable") != true,
+		SkipSchema:  spec.Get("install", "disableSchemaValidation") == true || spec.Get("upgrade", "disableSchemaValidation") == true,
 		KubeVersion: scope.Versions.Kubernetes,
 	}}
 	plan.addValuesFiles(chart, location)
