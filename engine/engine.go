@@ -23,6 +23,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy/flux"
 	"github.com/kprov-lint/kprov-lint/engine/internal/discover"
 	"github.com/kprov-lint/kprov-lint/engine/internal/expand"
+	"github.com/kprov-lint/kprov-lint/engine/internal/heap"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
@@ -33,9 +34,15 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/workspace"
 )
 
-// ServeIfWorker must be the first call of main. In a process that the engine started to render
-// for it, it does that and never returns.
-func ServeIfWorker() { worker.ServeIfAsked() }
+// relaxedHeap is how far the heap grows before the collector runs as often as usual.
+const relaxedHeap = 320 << 20
+
+// Prepare must be the first call of main. In a process that the engine started to render for it,
+// it does that and never returns.
+func Prepare() {
+	worker.ServeIfAsked()
+	heap.Relax(relaxedHeap, nil)
+}
 
 // Options say what a run looks at. Paths in them are relative to the working directory.
 type Options struct {

@@ -7,6 +7,6 @@ import (
 
 // TestMain lets the test binary serve as its own worker.
 func TestMain(m *testing.M) {
-	ServeIfWorker()
+	Prepare()
 	os.Exit(m.Run())
 }

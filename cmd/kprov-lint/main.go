@@ -34,7 +34,7 @@ type streams struct {
 }
 
 func main() {
-	engine.ServeIfWorker()
+	engine.Prepare()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second must be able to end a run that waits for its input.
 	context.AfterFunc(ctx, stop)

@@ -18,7 +18,7 @@ import (
 const asCommand = "KPROV_LINT_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
-	engine.ServeIfWorker()
+	engine.Prepare()
 	if os.Getenv(asCommand) != "" {
 		main()
 	}

@@ -108,7 +108,7 @@ func (e *Expander) entryPoints(ctx context.Context, seeds []discover.Seed) []*tr
 		return installers
 	}
 	if len(appliers) > 1 {
-		parallel.Each(appliers, func(t *tree) { t.pass(ctx, 1) })
+		parallel.Each(appliers, func(t *tree) { t.walk.step(ctx) })
 	}
 	if entries := withoutApplied(appliers); len(entries) > 0 {
 		return entries

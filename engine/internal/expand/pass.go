@@ -20,6 +20,9 @@ type pass struct {
 	earlier map[string]*Cluster
 	byKey   map[string]*Cluster
 	seen    map[application]*Node
+	// level and declarations are what the next step starts from.
+	level        []*Node
+	declarations []declaration
 }
 
 // application identifies one deployer object's applying of one path.
@@ -39,8 +42,8 @@ type declaration struct {
 	root    int
 }
 
-// pass rebuilds the tree down to a depth, or to the end if that is negative.
-func (t *tree) pass(ctx context.Context, depth int) {
+// beginPass throws away what the tree has grown, and adds its top units.
+func (t *tree) beginPass() *pass {
 	walk := &pass{tree: t, earlier: map[string]*Cluster{}, byKey: map[string]*Cluster{}, seen: map[application]*Node{}}
 	for _, cluster := range t.clusters {
 		cluster.earlier = nil
@@ -49,19 +52,21 @@ func (t *tree) pass(ctx context.Context, depth int) {
 	t.clusters, t.nodes, t.claims, t.looped = nil, nil, map[string]bool{}, false
 
 	home := walk.cluster("", nil, "")
-	var level []*Node
-	var declarations []declaration
 	for i, root := range t.roots {
 		if root.self != nil {
-			declarations = append(declarations, declaration{object: root.self, cluster: home, root: i})
+			walk.declarations = append(walk.declarations, declaration{object: root.self, cluster: home, root: i})
 			continue
 		}
 		unit := &model.Unit{Name: root.Name, Deployer: cmp.Or(root.Unit.Deployer, model.UnknownDeployer), Namespace: root.Unit.Namespace}
-		level = append(level, walk.add(&Node{Unit: unit, recipe: root.Recipe, cluster: home, root: i, configured: root.Unit.Name != ""}))
+		walk.level = append(walk.level, walk.add(&Node{Unit: unit, recipe: root.Recipe, cluster: home, root: i, configured: root.Unit.Name != ""}))
 	}
-	for ; depth != 0 && len(level)+len(declarations) > 0; depth-- {
-		level, declarations = walk.follow(append(declarations, walk.declarationsIn(ctx, level)...)), nil
-	}
+	return walk
+}
+
+// step follows one level of deployers, and reports whether that led to more units.
+func (p *pass) step(ctx context.Context) bool {
+	p.level, p.declarations = p.follow(append(p.declarations, p.declarationsIn(ctx, p.level)...)), nil
+	return len(p.level) > 0
 }
 
 func (p *pass) cluster(key string, declaring *Cluster, destination string) *Cluster {

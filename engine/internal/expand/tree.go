@@ -18,7 +18,8 @@ type tree struct {
 	fixed bool
 	entry deploy.EntryPoint
 
-	// The rest is the result of the latest pass.
+	// The rest is the latest pass, and its result so far.
+	walk     *pass
 	clusters []*Cluster
 	nodes    []*Node
 	// claims holds the files that deployers apply or pass over.
@@ -51,6 +52,7 @@ func (e *Expander) newTree(name string, seeds ...discover.Seed) *tree {
 	for _, seed := range seeds {
 		grown.roots = append(grown.roots, root{Seed: seed})
 	}
+	grown.walk = grown.beginPass()
 	return grown
 }
 
@@ -65,12 +67,13 @@ func (t *tree) key() []string {
 // grow expands the tree until it is settled. A deployer may need a ConfigMap or a source from a
 // unit that is rendered after it, and a top unit may turn out to be applied from within.
 func (t *tree) grow(ctx context.Context, discovered Seeds) {
-	for range maxRounds {
-		refsKnown := t.entry.Learned()
-		t.pass(ctx, -1)
-		if !t.reroot(discovered) && !t.lookupsChanged(ctx) && t.entry.Learned() == refsKnown {
+	for round, refsKnown := 1, 0; ; round++ {
+		for t.walk.step(ctx) {
+		}
+		if round == maxRounds || !t.reroot(discovered) && !t.lookupsChanged(ctx) && t.entry.Learned() == refsKnown {
 			return
 		}
+		t.walk, refsKnown = t.beginPass(), t.entry.Learned()
 	}
 }
 

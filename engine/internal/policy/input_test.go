@@ -79,7 +79,7 @@ func TestWrites(t *testing.T) {
 		t.Fatalf("got %+v, %v", writes, err)
 	}
 	objects := cluster.Units[0].Objects()
-	if got := writes[0]; got.Object != objects[0] || !got.Path.Is("spec", "replicas") || got.Writer.At.Origin != objects[2].Origin {
+	if got := writes[0]; got.Object != objects[0] || !got.Path.Is("spec", "replicas") || got.Writer.At.Position() != objects[2].Field("spec", "scaleTargetRef").Position() {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -33,6 +33,10 @@ func (p *Pool) Close() {
 	for range cap(p.slots) {
 		p.slots <- struct{}{}
 	}
+	// Ending a process takes some milliseconds, which they can spend at the same time.
+	for _, worker := range p.idle {
+		worker.kill()
+	}
 	for _, worker := range p.idle {
 		worker.stop()
 	}

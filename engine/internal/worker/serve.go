@@ -11,9 +11,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
-	"time"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/heap"
 )
 
 const (
@@ -21,10 +21,7 @@ const (
 	memoryVariable  = "KPROV_LINT_WORKER_MEMORY"
 	exitOutOfMemory = 86
 	maxStack        = 128 << 20
-	// Renderers make much garbage and keep little, so collecting rarely costs little memory.
-	gcPercent = 800
-	// softHeap makes the collector work harder before a large build needs gigabytes.
-	softHeap = 200 << 20
+	relaxedHeap     = 128 << 20
 )
 
 var retire bool
@@ -84,25 +81,12 @@ func confine(memoryLimit int64) {
 	signal.Ignore(os.Interrupt)
 	http.DefaultTransport = offline{}
 	debug.SetMaxStack(maxStack)
-	debug.SetGCPercent(gcPercent)
-	go watchMemory(memoryLimit)
-}
-
-// watchMemory ends the worker once it holds more than the limit. Until then it keeps the
-// collector's goal near what is live, so that garbage alone neither passes the limit nor piles up.
-func watchMemory(limit int64) {
-	samples := []metrics.Sample{
-		{Name: "/gc/heap/live:bytes"},
-		{Name: "/memory/classes/heap/objects:bytes"},
-	}
-	for ; ; time.Sleep(25 * time.Millisecond) {
-		metrics.Read(samples)
-		live, held := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
-		if held > limit {
+	// Under half the limit, so that garbage alone does not pass it.
+	heap.Relax(min(relaxedHeap, memoryLimit/2), func(held int64) {
+		if held > memoryLimit {
 			os.Exit(exitOutOfMemory)
 		}
-		debug.SetMemoryLimit(max(min(softHeap, limit/2), 2*live))
-	}
+	})
 }
 
 type offline struct{}

@@ -14,6 +14,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render/rendertest"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
+	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
 
 const stacks = 40
@@ -22,13 +23,13 @@ var env render.Env
 
 func TestMain(m *testing.M) { rendertest.Main(m, &env) }
 
-func renderFiles(t *testing.T, files map[string]string, dir string) []*model.Object {
+func renderIn(t *testing.T, env *render.Env, files map[string]string, dir string) []*model.Object {
 	t.Helper()
 	tree := source.NewVirtual()
 	for name, text := range files {
 		tree.Add(name, source.NewFile(name, []byte(text), env.Limits))
 	}
-	output := NewPlanner(env.Limits).Plan(tree, dir, Options{}).Render(t.Context(), &env)
+	output := NewPlanner(env.Limits).Plan(tree, dir, Options{}).Render(t.Context(), env)
 	if len(output.Problems) > 0 {
 		t.Fatalf("%s\n%v", output.Problems[0].Message, files)
 	}
@@ -61,7 +62,7 @@ func TestTracedObjectsEqualPlainKrustys(t *testing.T) {
 	for seed := range uint64(stacks) {
 		stack := newStack(seed)
 		var got []string
-		for _, object := range renderFiles(t, stack.files, stack.top) {
+		for _, object := range renderIn(t, &env, stack.files, stack.top) {
 			object.Field("kind").Position()
 			encoded, _ := json.Marshal(object.Manifest)
 			got = append(got, string(encoded))
@@ -72,10 +73,27 @@ func TestTracedObjectsEqualPlainKrustys(t *testing.T) {
 	}
 }
 
+func TestABuildWithoutTheSchemaLeavesItToTheNext(t *testing.T) {
+	fresh := render.Env{Pool: worker.NewPool(1, env.Limits.Memory), Limits: env.Limits}
+	defer fresh.Pool.Close()
+	const object = "apiVersion: %s\nkind: %s\nmetadata: {name: a}\nspec: {containers: [{name: %s}]}\n"
+	for _, kind := range [][2]string{{"example.com/v1", "Widget"}, {"v1", "Pod"}, {"example.com/v1", "Gadget"}} {
+		files := map[string]string{
+			"app/kustomization.yaml": "resources: [a.yaml]\npatches: [{path: patch.yaml}]\n",
+			"app/a.yaml":             fmt.Sprintf(object, kind[0], kind[1], "first"),
+			"app/patch.yaml":         fmt.Sprintf(object, kind[0], kind[1], "second"),
+		}
+		got, _ := json.Marshal(renderIn(t, &fresh, files, "app")[0].Manifest)
+		if want := plainKrusty(t, files, "app")[0]; string(got) != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestBlameLandsOnTheLineThatHoldsTheValue(t *testing.T) {
 	for seed := range uint64(stacks) {
 		stack := newStack(seed)
-		for _, object := range renderFiles(t, stack.files, stack.top) {
+		for _, object := range renderIn(t, &env, stack.files, stack.top) {
 			if object.Manifest.Kind() != "Deployment" {
 				continue
 			}
@@ -105,7 +123,7 @@ func withMainContainer(manifest model.Manifest, field model.Path) model.Path {
 }
 
 func TestGeneratedFieldsAreTraced(t *testing.T) {
-	object := renderFiles(t, map[string]string{
+	object := renderIn(t, &env, map[string]string{
 		"base/kustomization.yaml": "configMapGenerator:\n- name: settings\n  literals:\n  - level=info\n  - mode=fast\n" +
 			"  files:\n  - app.yaml=conf/app.yaml\n  envs: [vars.env]\ngeneratorOptions:\n  labels:\n    team: shop\n",
 		"base/conf/app.yaml":      "a: 1\nb: 2\n",

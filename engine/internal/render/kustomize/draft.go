@@ -56,7 +56,7 @@ func (d *draft) run(ctx context.Context, marks *tracer) ([]model.Manifest, error
 }
 
 func (d *draft) request(marks *tracer) buildRequest {
-	request := buildRequest{Root: d.root.dir, MarksOnly: marks != nil}
+	request := buildRequest{Root: d.root.dir, Schema: d.schemaNeed(), MarksOnly: marks != nil}
 	for _, layer := range d.layers {
 		if layer.config == nil {
 			continue
@@ -77,7 +77,6 @@ func (d *draft) request(marks *tracer) buildRequest {
 	for _, layer := range d.layers {
 		if layer.config != nil {
 			request.Files = append(request.Files, buildFile{layer.name, d.kustomization(layer, marks)})
-			request.OwnSchema = request.OwnSchema || text(layer.config.Manifest, nil, "openapi") != ""
 		}
 	}
 	return request

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
@@ -21,11 +20,10 @@ import (
 const mount = "/kprov-lint"
 
 type buildRequest struct {
-	Root  string
-	Files []buildFile
-	Dirs  []buildDir
-	// OwnSchema means that some layer has an openapi field, which sets global state.
-	OwnSchema bool
+	Root   string
+	Files  []buildFile
+	Dirs   []buildDir
+	Schema schemaNeed
 	// MarksOnly asks for each object's kind and marks alone.
 	MarksOnly bool
 }
@@ -46,10 +44,7 @@ type buildResponse struct {
 var buildJob = worker.Define("kustomize", runKrusty)
 
 func runKrusty(request buildRequest) (buildResponse, error) {
-	if request.OwnSchema {
-		openapi.ResetOpenAPI()
-		worker.Retire()
-	}
+	useSchema(request.Schema)
 	options := krusty.MakeDefaultOptions()
 	// The planner has confined the build already, and Flux builds without this restriction.
 	options.LoadRestrictions = types.LoadRestrictionsNone
