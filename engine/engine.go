@@ -152,7 +152,7 @@ func readStdin(stdin io.Reader, limits model.Limits) (*source.File, error) {
 func (r *run) expand(ctx context.Context) *expand.Graph {
 	var fixed []discover.Seed
 	if r.stdin != nil {
-		fixed = append(fixed, discover.Seed{Name: model.Stdin, Recipe: render.Plain{r.stdin}})
+		fixed = append(fixed, discover.Seed{Name: model.Stdin, Recipe: render.Plain{r.stdin}, Fixed: true})
 	}
 	if len(r.Paths) > 0 {
 		r.survey.Scan()

@@ -28,7 +28,7 @@ func (s *Survey) Configured() []Seed {
 			plan.addPath(name)
 		}
 		plan.addLooseFiles()
-		seeds = append(seeds, Seed{Name: unit.Name, Recipe: plan.recipes, Key: plan.key, Unit: plan.unit})
+		seeds = append(seeds, Seed{Name: unit.Name, Recipe: plan.recipes, Key: plan.key, OwnsInputs: true, Fixed: true, Unit: plan.unit})
 	}
 	return seeds
 }

@@ -24,8 +24,10 @@ type Seed struct {
 	Recipe render.Recipe
 	// Key holds the files that make the seed what it is. A deployer that applies one takes its place.
 	Key []string
-	// Templated means that all its inputs are its own, as a ytt directory's plain files are.
-	Templated bool
+	// OwnsInputs means that none of its inputs starts another unit, as a ytt directory's plain files could.
+	OwnsInputs bool
+	// Fixed means that it was asked for, not discovered.
+	Fixed bool
 	// Unit is what the config says of it. That of a discovered seed has no name.
 	Unit config.Unit
 }

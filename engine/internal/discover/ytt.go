@@ -40,7 +40,7 @@ func (s *Survey) yttSeeds(files []dataFile, claimed func(string) bool) (seeds []
 		for _, file := range template.Inputs() {
 			taken[file.Path] = true
 		}
-		seeds = append(seeds, Seed{Name: dir, Recipe: template, Key: keys[dir], Templated: true})
+		seeds = append(seeds, Seed{Name: dir, Recipe: template, Key: keys[dir], OwnsInputs: true})
 	}
 	return seeds, slices.DeleteFunc(files, func(file dataFile) bool {
 		return file.err == nil && (taken[file.Path] || ytt.IsTemplate(file.File))

@@ -20,7 +20,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/secret"
 )
 
-// maxRounds bounds the loops that repeat until nothing changes. Real repositories need two or three.
+// maxRounds bounds the loops that repeat until nothing changes. Real repositories need a handful.
 const maxRounds = 12
 
 // Expander holds what every tree of a run shares.
@@ -48,21 +48,24 @@ type Seeds func(claimed func(file string) bool) []discover.Seed
 
 // Expand returns the clusters of the fixed seeds, and of those discovered ones that no deployer applies.
 func (e *Expander) Expand(ctx context.Context, fixed []discover.Seed, discovered Seeds) *Graph {
-	trees := e.fixedTrees(fixed)
-	parallel.Each(trees, func(t *tree) { t.grow(ctx, discovered) })
-	for range maxRounds {
-		entries := e.entryPoints(ctx, discovered(claimedBy(trees)))
-		if len(entries) == 0 {
+	grow := func(name string, seeds ...discover.Seed) *tree {
+		grown := e.newTree(name, seeds...)
+		grown.grow(ctx, discovered)
+		return grown
+	}
+	trees := parallel.Map(groupByCluster(fixed), func(group []discover.Seed) *tree {
+		return grow(cmp.Or(group[0].Unit.Cluster, group[0].Name), group...)
+	})
+	for round := 1; round <= maxRounds; round++ {
+		seeds := discovered(claimedBy(trees))
+		if len(seeds) == 0 {
 			break
 		}
-		parallel.Each(entries, func(t *tree) { t.grow(ctx, discovered) })
-		trees = withoutApplied(append(trees, entries...))
+		if round < maxRounds {
+			seeds = e.likelyTops(seeds)
+		}
+		trees = withoutApplied(append(trees, parallel.Map(seeds, func(seed discover.Seed) *tree { return grow(seed.Name, seed) })...))
 	}
-	trees = append(trees, parallel.Map(discovered(claimedBy(trees)), func(seed discover.Seed) *tree {
-		leaf := e.newTree(seed.Name, seed)
-		leaf.grow(ctx, discovered)
-		return leaf
-	})...)
 
 	graph := &Graph{}
 	for _, tree := range trees {
@@ -76,44 +79,20 @@ func (e *Expander) Expand(ctx context.Context, fixed []discover.Seed, discovered
 	return graph
 }
 
-// fixedTrees makes one tree of the seeds that the config puts in one cluster.
-func (e *Expander) fixedTrees(seeds []discover.Seed) []*tree {
-	groups := map[string][]discover.Seed{}
+// groupByCluster gathers the seeds that the config puts in one cluster.
+func groupByCluster(seeds []discover.Seed) [][]discover.Seed {
+	var groups [][]discover.Seed
 	for _, seed := range seeds {
-		name := cmp.Or(seed.Unit.Cluster, "\x00"+seed.Name)
-		groups[name] = append(groups[name], seed)
-	}
-	var trees []*tree
-	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		tree := e.newTree(strings.TrimPrefix(name, "\x00"), groups[name]...)
-		tree.fixed = true
-		trees = append(trees, tree)
-	}
-	return trees
-}
-
-// entryPoints returns trees for the seeds that should be expanded next: those with deployer objects
-// that no other such seed applies directly. Growing the others too would give the same result,
-// after they had been thrown away.
-func (e *Expander) entryPoints(ctx context.Context, seeds []discover.Seed) []*tree {
-	var appliers, installers []*tree
-	for i, found := range parallel.Map(seeds, func(seed discover.Seed) mention { return e.mentionIn(seed.Recipe.Inputs()) }) {
-		if found&mentionsApplier != 0 {
-			appliers = append(appliers, e.newTree(seeds[i].Name, seeds[i]))
-		} else if found&mentionsInstaller != 0 {
-			installers = append(installers, e.newTree(seeds[i].Name, seeds[i]))
+		same := func(group []discover.Seed) bool {
+			return seed.Unit.Cluster != "" && group[0].Unit.Cluster == seed.Unit.Cluster
+		}
+		if index := slices.IndexFunc(groups, same); index >= 0 {
+			groups[index] = append(groups[index], seed)
+		} else {
+			groups = append(groups, []discover.Seed{seed})
 		}
 	}
-	if len(appliers) == 0 {
-		return installers
-	}
-	if len(appliers) > 1 {
-		parallel.Each(appliers, func(t *tree) { t.walk.step(ctx) })
-	}
-	if entries := withoutApplied(appliers); len(entries) > 0 {
-		return entries
-	}
-	return appliers[:1]
+	return groups
 }
 
 // withoutApplied drops each tree whose seed another tree applies. Of two that apply each other, the first stays.
@@ -144,7 +123,7 @@ func claimedBy(trees []*tree) func(string) bool {
 	for _, tree := range trees {
 		maps.Copy(claimed, tree.claims)
 		for _, root := range tree.roots {
-			for _, file := range root.owned(tree.fixed) {
+			for _, file := range root.owned() {
 				claimed[file] = true
 			}
 		}

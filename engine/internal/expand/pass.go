@@ -20,9 +20,6 @@ type pass struct {
 	earlier map[string]*Cluster
 	byKey   map[string]*Cluster
 	seen    map[application]*Node
-	// level and declarations are what the next step starts from.
-	level        []*Node
-	declarations []declaration
 }
 
 // application identifies one deployer object's applying of one path.
@@ -42,8 +39,8 @@ type declaration struct {
 	root    int
 }
 
-// beginPass throws away what the tree has grown, and adds its top units.
-func (t *tree) beginPass() *pass {
+// pass throws away what the tree has grown, and grows it again from its roots.
+func (t *tree) pass(ctx context.Context) {
 	walk := &pass{tree: t, earlier: map[string]*Cluster{}, byKey: map[string]*Cluster{}, seen: map[application]*Node{}}
 	for _, cluster := range t.clusters {
 		cluster.earlier = nil
@@ -52,21 +49,19 @@ func (t *tree) beginPass() *pass {
 	t.clusters, t.nodes, t.claims, t.looped = nil, nil, map[string]bool{}, false
 
 	home := walk.cluster("", nil, "")
+	var level []*Node
+	var declarations []declaration
 	for i, root := range t.roots {
 		if root.self != nil {
-			walk.declarations = append(walk.declarations, declaration{object: root.self, cluster: home, root: i})
+			declarations = append(declarations, declaration{object: root.self, cluster: home, root: i})
 			continue
 		}
 		unit := &model.Unit{Name: root.Name, Deployer: cmp.Or(root.Unit.Deployer, model.UnknownDeployer), Namespace: root.Unit.Namespace}
-		walk.level = append(walk.level, walk.add(&Node{Unit: unit, recipe: root.Recipe, cluster: home, root: i, configured: root.Unit.Name != ""}))
+		level = append(level, walk.add(&Node{Unit: unit, recipe: root.Recipe, cluster: home, root: i, configured: root.Unit.Name != ""}))
 	}
-	return walk
-}
-
-// step follows one level of deployers, and reports whether that led to more units.
-func (p *pass) step(ctx context.Context) bool {
-	p.level, p.declarations = p.follow(append(p.declarations, p.declarationsIn(ctx, p.level)...)), nil
-	return len(p.level) > 0
+	for len(level)+len(declarations) > 0 {
+		level, declarations = walk.follow(append(declarations, walk.declarationsIn(ctx, level)...)), nil
+	}
 }
 
 func (p *pass) cluster(key string, declaring *Cluster, destination string) *Cluster {

@@ -18,8 +18,7 @@ type tree struct {
 	fixed bool
 	entry deploy.EntryPoint
 
-	// The rest is the latest pass, and its result so far.
-	walk     *pass
+	// The rest is the result of the latest pass.
 	clusters []*Cluster
 	nodes    []*Node
 	// claims holds the files that deployers apply or pass over.
@@ -34,13 +33,13 @@ type root struct {
 }
 
 // owned returns the files that start no other unit.
-func (r root) owned(withInputs bool) []string {
+func (r root) owned() []string {
 	if r.self != nil {
 		return nil
 	}
 	files := slices.Clone(r.Key)
-	for _, file := range r.Recipe.Inputs() {
-		if withInputs || r.Templated {
+	if r.OwnsInputs {
+		for _, file := range r.Recipe.Inputs() {
 			files = append(files, file.Path)
 		}
 	}
@@ -48,11 +47,10 @@ func (r root) owned(withInputs bool) []string {
 }
 
 func (e *Expander) newTree(name string, seeds ...discover.Seed) *tree {
-	grown := &tree{Expander: e, name: name}
+	grown := &tree{Expander: e, name: name, fixed: seeds[0].Fixed}
 	for _, seed := range seeds {
 		grown.roots = append(grown.roots, root{Seed: seed})
 	}
-	grown.walk = grown.beginPass()
 	return grown
 }
 
@@ -67,13 +65,12 @@ func (t *tree) key() []string {
 // grow expands the tree until it is settled. A deployer may need a ConfigMap or a source from a
 // unit that is rendered after it, and a top unit may turn out to be applied from within.
 func (t *tree) grow(ctx context.Context, discovered Seeds) {
-	for round, refsKnown := 1, 0; ; round++ {
-		for t.walk.step(ctx) {
-		}
-		if round == maxRounds || !t.reroot(discovered) && !t.lookupsChanged(ctx) && t.entry.Learned() == refsKnown {
+	for range maxRounds {
+		refsKnown := t.entry.Learned()
+		t.pass(ctx)
+		if !t.reroot(discovered) && !t.lookupsChanged(ctx) && t.entry.Learned() == refsKnown {
 			return
 		}
-		t.walk, refsKnown = t.beginPass(), t.entry.Learned()
 	}
 }
 
