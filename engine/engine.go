@@ -78,6 +78,7 @@ type run struct {
 	rules func() (*ruleSet, error)
 
 	survey   *discover.Survey
+	scanned  bool
 	expander *expand.Expander
 }
 
@@ -118,7 +119,7 @@ func (r *run) readFiles(overrides map[string][]byte) {
 	planner := kustomize.NewPlanner(limits)
 	survey := discover.NewSurvey(r.repo, r.config, planner)
 	declaring := sync.OnceValue(func() []*source.File { return expand.Declaring(survey.Files()) })
-	r.survey = survey
+	r.survey, r.scanned = survey, false
 	r.expander = &expand.Expander{
 		Env:       &render.Env{Pool: r.pool, Limits: limits},
 		Planners:  planners(),
@@ -148,17 +149,25 @@ func readStdin(stdin io.Reader, limits model.Limits) (*source.File, error) {
 	return source.NewFile(model.Stdin, data, limits), nil
 }
 
-// expand discovers the units and follows their deployers. Call it once.
+// expand discovers the units and follows their deployers.
 func (r *run) expand(ctx context.Context) *expand.Graph {
 	var fixed []discover.Seed
 	if r.stdin != nil {
 		fixed = append(fixed, discover.Seed{Name: model.Stdin, Recipe: render.Plain{r.stdin}, Fixed: true})
 	}
-	if len(r.Paths) > 0 {
-		r.survey.Scan()
+	if r.scan(); len(r.Paths) > 0 {
 		fixed = append(fixed, r.survey.Configured()...)
 	}
 	return r.expander.Expand(ctx, fixed, r.survey.Seeds)
+}
+
+// scan surveys the repository, unless that has been done or only standard input is asked about.
+func (r *run) scan() {
+	if !r.scanned && len(r.Paths) > 0 {
+		r.pool.Warm()
+		r.survey.Scan()
+	}
+	r.scanned = true
 }
 
 // resolve renders the clusters in full, and stamps their Cartographer owners.

@@ -39,7 +39,13 @@ type linted struct {
 
 func (r *run) lint(ctx context.Context) (*linted, error) {
 	defer r.showProgress()()
-	// A bad policy should end the run at once, not after the render.
+	chosen, err := r.chosenFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.scan()
+
+	// The rules compile while the first units render. A bad policy ends the run at once.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
@@ -48,10 +54,6 @@ func (r *run) lint(ctx context.Context) (*linted, error) {
 		}
 	}()
 
-	chosen, err := r.chosenFiles(ctx)
-	if err != nil {
-		return nil, err
-	}
 	graph := r.expand(ctx)
 	found := &linted{narrowed: chosen != nil}
 	if chosen == nil {

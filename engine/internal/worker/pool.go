@@ -28,6 +28,14 @@ func NewPool(size int, memory int64) *Pool {
 	return &Pool{memory: memory, slots: make(chan struct{}, size), results: map[resultKey]func() ([]byte, error){}}
 }
 
+// Warm starts a worker ahead of the first job, so that it gets ready while that is being planned.
+func (p *Pool) Warm() {
+	// If none can start, the first job will say so.
+	if worker, err := p.take(); err == nil {
+		p.giveBack(worker, false)
+	}
+}
+
 // Close waits for the jobs that are running and ends every worker.
 func (p *Pool) Close() {
 	for range cap(p.slots) {

@@ -39,8 +39,8 @@ func (p *process) launch() error {
 	}
 	p.command = exec.Command(self)
 	// With no PATH nothing can be executed. One job at a time needs one core, and more would only
-	// let each worker's collector take from the others.
-	p.command.Env = []string{memoryVariable + "=" + strconv.FormatInt(p.memory, 10), "GOMAXPROCS=1"}
+	// let each worker's collector take from the others. It stays off until the worker has started.
+	p.command.Env = []string{memoryVariable + "=" + strconv.FormatInt(p.memory, 10), "GOMAXPROCS=1", "GOGC=off"}
 	p.command.Stderr = &p.stderr
 	calls, callsErr := p.command.StdinPipe()
 	answers, answersErr := p.command.StdoutPipe()
