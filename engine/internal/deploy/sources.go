@@ -44,12 +44,15 @@ type Sources struct {
 	declaring func() []*source.File
 	// anyIsRemote reports whether some deployer names one of the Git remotes.
 	anyIsRemote func() bool
+
+	mutex    sync.Mutex
+	anywhere map[model.GroupKind][]*model.Object
 }
 
 // NewSources takes the config's sources, the Git remotes, the root's path below the Git top level,
 // and a way to get the files that may declare a source.
 func NewSources(repo source.Tree, configured map[string]string, remotes []string, prefix string, declaring func() []*source.File) *Sources {
-	sources := &Sources{repo: repo, configured: map[string]string{}, prefix: prefix, declaring: declaring}
+	sources := &Sources{repo: repo, configured: map[string]string{}, prefix: prefix, declaring: declaring, anywhere: map[model.GroupKind][]*model.Object{}}
 	for _, key := range slices.Sorted(maps.Keys(configured)) {
 		sources.configured[canonical(key)] = configured[key]
 	}
@@ -83,25 +86,30 @@ func (s *Sources) namesRemote(file *source.File) bool {
 	})
 }
 
-// DeclaredAnywhere looks through the whole repository for a source that its cluster lacks, as
-// happens where a bootstrap script applies it.
-func (s *Sources) DeclaredAnywhere(kind model.GroupKind, name string) *model.Object {
+// DeclaredAnywhere returns the objects of a kind in the whole repository, as their files have them.
+// A cluster may lack a source because a bootstrap script applies it.
+func (s *Sources) DeclaredAnywhere(kind model.GroupKind) []*model.Object {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if found, searched := s.anywhere[kind]; searched {
+		return found
+	}
+	var found []*model.Object
 	for _, file := range s.declaring() {
-		if !strings.Contains(file.Text(), kind.Group) || !strings.Contains(file.Text(), name) {
-			continue
-		}
-		objects, _ := render.Objects(file)
-		for _, object := range objects {
-			if object.Manifest.GroupKind() == kind && object.Manifest.Name() == name {
-				return object
-			}
+		if strings.Contains(file.Text(), kind.Group) && strings.Contains(file.Text(), kind.Kind) {
+			objects, _ := render.Objects(file)
+			found = append(found, slices.DeleteFunc(objects, func(o *model.Object) bool { return o.Manifest.GroupKind() != kind })...)
 		}
 	}
-	return nil
+	s.anywhere[kind] = found
+	return found
 }
 
 // Configured returns the directory that the config gives for a source.
 func (s *Sources) Configured(from Source) (string, bool) {
+	if len(s.configured) == 0 {
+		return "", false
+	}
 	for _, key := range []string{from.Object, from.URL} {
 		if dir, found := s.configured[canonical(key)]; found && key != "" {
 			return dir, true
@@ -114,23 +122,23 @@ func (s *Sources) Configured(from Source) (string, bool) {
 // render/incomplete without a position.
 func (s *Scope) Locate(declared *model.Object, from Source, name string) (Location, *model.Problem) {
 	name = path.Join(".", name)
-	repo := s.Sources
+	sources := s.Sources
 	if model.IsUnknown(name) {
 		return Location{}, &model.Problem{Message: fmt.Sprintf("the path %s holds a variable that is not set in Git", name)}
 	}
-	if top, found := repo.Configured(from); found {
-		return repo.at(top, name)
+	if top, found := sources.Configured(from); found {
+		return In(sources.repo, top, name)
 	}
 	switch {
 	case from.URL == "":
-		return repo.nearDeclaration(declared, from, name)
-	case repo.isRemote(from.URL) && (isDefaultRef(from.Ref) || s.Entry.admits(repo, declared, from, name)):
-		return repo.fromGitTop(name)
-	case repo.isRemote(from.URL):
+		return sources.nearDeclaration(declared, from, name)
+	case sources.isRemote(from.URL) && (isDefaultRef(from.Ref) || s.Entry.admits(sources, declared, from, name)):
+		return sources.fromGitTop(name)
+	case sources.isRemote(from.URL):
 		return Location{}, Elsewhere(from, fmt.Sprintf("%s is read at %s, which may differ from these files", from.URL, from.Ref))
-	case from.IsGit && name != "." && !repo.anyIsRemote():
+	case from.IsGit && name != "." && !sources.anyIsRemote():
 		// This is a fork or a tarball, where no URL can be expected to match.
-		if location, problem := repo.fromGitTop(name); problem == nil {
+		if location, problem := sources.fromGitTop(name); problem == nil {
 			return location, nil
 		}
 	}
@@ -147,10 +155,6 @@ func Elsewhere(from Source, message string) *model.Problem {
 
 func isDefaultRef(ref string) bool {
 	return slices.Contains([]string{"", "HEAD", "main", "master"}, ref)
-}
-
-func (s *Sources) at(top, name string) (Location, *model.Problem) {
-	return In(s.repo, top, name)
 }
 
 // In finds a path of a source that starts at top in a tree.
@@ -175,7 +179,7 @@ func (s *Sources) fromGitTop(name string) (Location, *model.Problem) {
 			Help:    "move .kprov-lint.yaml to the top of the repository",
 		}
 	}
-	return s.at(".", source.Relative(name, s.prefix))
+	return In(s.repo, ".", source.Relative(name, s.prefix))
 }
 
 // nearDeclaration serves a source that an operator or a bootstrap script creates.
@@ -185,7 +189,7 @@ func (s *Sources) nearDeclaration(declared *model.Object, from Source, name stri
 	}
 	for top := declared.Field("kind").Position().File; top != "."; {
 		top = path.Dir(top)
-		if location, problem := s.at(top, name); problem == nil {
+		if location, problem := In(s.repo, top, name); problem == nil {
 			return location, nil
 		}
 	}

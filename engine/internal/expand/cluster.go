@@ -22,6 +22,7 @@ type Cluster struct {
 	destination string
 	// objects holds those of the nodes that are rendered so far.
 	objects map[model.GroupKind][]*model.Object
+	named   map[objectName][]*model.Object
 	// earlier is this cluster in the pass before, which knew what this pass has yet to render.
 	earlier *Cluster
 	// doubts say whether a look-up would now have another answer.
@@ -29,6 +30,11 @@ type Cluster struct {
 
 	once     sync.Once
 	resolved *model.Cluster
+}
+
+type objectName struct {
+	kind model.GroupKind
+	name string
 }
 
 // Name says which top unit leads to the cluster, and through which destinations.
@@ -116,9 +122,9 @@ func (l *lookups) All(kind model.GroupKind) []*model.Object {
 // find prefers an object in the namespace to one whose namespace is not known.
 func (c *Cluster) find(kind model.GroupKind, namespace, name string) *model.Object {
 	var homeless *model.Object
-	for _, object := range c.objects[kind] {
+	for _, object := range c.named[objectName{kind, name}] {
 		switch {
-		case object.Manifest.Name() != name || isPlaceholder(object):
+		case isPlaceholder(object):
 		case namespace == "" || object.Namespace == namespace:
 			return object
 		case object.Namespace == "" && homeless == nil:

@@ -68,7 +68,7 @@ func (p *pass) cluster(key string, declaring *Cluster, destination string) *Clus
 	if p.byKey[key] == nil {
 		p.byKey[key] = &Cluster{
 			Expander: p.Expander, top: p.name, key: key, declaring: declaring, destination: destination,
-			earlier: p.earlier[key], objects: map[model.GroupKind][]*model.Object{},
+			earlier: p.earlier[key], objects: map[model.GroupKind][]*model.Object{}, named: map[objectName][]*model.Object{},
 		}
 		p.clusters = append(p.clusters, p.byKey[key])
 	}
@@ -200,8 +200,8 @@ func (e *Expander) render(ctx context.Context, nodes []*Node) {
 	parallel.Each(nodes, func(node *Node) { node.render(ctx, e) })
 	for _, node := range nodes {
 		for _, object := range node.Unit.Objects() {
-			kind := object.Manifest.GroupKind()
-			node.cluster.objects[kind] = append(node.cluster.objects[kind], object)
+			cluster, id := node.cluster, objectName{object.Manifest.GroupKind(), object.Manifest.Name()}
+			cluster.objects[id.kind], cluster.named[id] = append(cluster.objects[id.kind], object), append(cluster.named[id], object)
 		}
 	}
 }

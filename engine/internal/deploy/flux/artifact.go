@@ -32,7 +32,12 @@ type copyStep struct {
 
 // artifact puts together the ExternalArtifact that the reference names, as its generator would.
 func (r sourceRef) artifact() (*source.Virtual, *model.Problem) {
-	for _, generator := range r.scope.All(artifactGenerator) {
+	generators := r.scope.All(artifactGenerator)
+	// Generators of several clusters may each make an artifact of this name.
+	if anywhere := r.scope.Sources.DeclaredAnywhere(artifactGenerator); len(generators) == 0 && len(anywhere) == 1 {
+		generators = anywhere
+	}
+	for _, generator := range generators {
 		var spec generatorSpec
 		elsewhere := generator.Namespace != "" && r.namespace != "" && generator.Namespace != r.namespace
 		if elsewhere || generator.Manifest.Decode(&spec, "spec") != nil {
@@ -69,10 +74,11 @@ func (r sourceRef) assemble(generator *model.Object, spec generatorSpec, steps [
 	return artifact, nil
 }
 
-// copyInto works like cp: a glob's matches keep their paths below its fixed part, a directory
-// becomes a subdirectory, and a file is renamed unless the destination ends in a slash.
+// copyInto copies what a step's pattern selects. from is the pattern's fixed part, and glob the rest.
 func (r sourceRef) copyInto(artifact *source.Virtual, from deploy.Location, glob string, step copyStep) {
-	destination := strings.TrimPrefix(step.To, "@artifact")
+	destination := "." + strings.TrimPrefix(step.To, "@artifact")
+	existing, err := artifact.Stat(destination)
+	intoDirectory := strings.HasSuffix(destination, "/") || err == nil && existing.IsDir
 	names := source.Walk(from.Tree, from.Dir, nil)
 	if len(names) == 0 {
 		names = []string{from.Dir}
@@ -80,16 +86,19 @@ func (r sourceRef) copyInto(artifact *source.Virtual, from deploy.Location, glob
 	for _, name := range names {
 		relative := source.Relative(name, from.Dir)
 		to := path.Join(destination, relative)
-		if glob == "" && (name != from.Dir || strings.HasSuffix(destination, "/")) {
+		// Only dir/** loses its directory, and only a single file can be renamed.
+		if glob != "" && glob != "**" {
+			to = path.Join(destination, source.Relative(name, from.Top))
+		} else if glob == "" && (name != from.Dir || intoDirectory) {
 			to = path.Join(destination, path.Base(from.Dir), relative)
 		}
 		excludes := func(pattern string) bool {
 			return matches(pattern, relative) || matches(pattern, source.Relative(name, from.Top)) || matches(pattern, path.Base(name))
 		}
-		if glob != "" && !matches(glob, relative) || slices.ContainsFunc(step.Exclude, excludes) {
+		if glob != "" && !matches(glob, relative) && !matches(glob+"/**", relative) || slices.ContainsFunc(step.Exclude, excludes) {
 			continue
 		}
-		earlier, err := artifact.Open(strings.TrimPrefix(to, "/"))
+		earlier, err := artifact.Open(to)
 		artifact.Copy(to, from.Tree, name)
 		if later, laterErr := from.Tree.Open(name); step.Strategy == "Merge" && err == nil && laterErr == nil {
 			artifact.Add(to, r.merged(earlier, later))

@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
@@ -35,7 +36,10 @@ func resolve(scope *deploy.Scope, deployer, holder *model.Object, reference mode
 	}
 	kind := model.GroupKind{Group: sourceGroup, Kind: ref.kind}
 	if ref.object = scope.Find(kind, ref.namespace, ref.name); ref.object == nil {
-		ref.object = scope.Sources.DeclaredAnywhere(kind, ref.name)
+		anywhere := scope.Sources.DeclaredAnywhere(kind)
+		if index := slices.IndexFunc(anywhere, func(o *model.Object) bool { return o.Manifest.Name() == ref.name }); index >= 0 {
+			ref.object = anywhere[index]
+		}
 	}
 	return ref
 }

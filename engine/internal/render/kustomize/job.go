@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/worker"
 )
@@ -68,11 +70,19 @@ func encodeObject(object *resource.Resource, marksOnly bool) ([]byte, error) {
 	if marksOnly {
 		return json.Marshal(marksOn(object))
 	}
+	// kustomize prints each object and parses it again. That is slow, and changes only folded strings.
+	if hasFoldedString(object.YNode()) {
+		return object.MarshalJSON()
+	}
 	manifest, err := object.Map()
 	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(manifest)
+}
+
+func hasFoldedString(node *yaml.Node) bool {
+	return node.Style&yaml.FoldedStyle != 0 || slices.ContainsFunc(node.Content, hasFoldedString)
 }
 
 // snapshot is the file system of one build. kustomize only reads, so the other methods are those

@@ -59,6 +59,9 @@ metadata:
     team: t%d
   annotations:
     contact: c%d
+    script: >-
+      if ready
+        then go
 spec:
   replicas: %d
   selector: {matchLabels: {app: shop}}
