@@ -149,7 +149,7 @@ func reason(unit *place) string {
 	}
 	why := fmt.Sprintf("%s applies it", deployer)
 	if deployer != declared {
-		why = fmt.Sprintf("%s generates %s", declared, deployer)
+		why = fmt.Sprintf("%s generates its %s", declared, deployer.Manifest.Kind())
 	}
 	switch destination := unit.Destination(); destination {
 	case "":

@@ -57,9 +57,11 @@ func (c *Cluster) tree() branch {
 	tree := branch{text: "cluster " + c.Name}
 	for _, unit := range tops {
 		top := unit.branch(applied)
-		top.text += ": " + unit.Reason
-		if unit.DeclaredBy != nil {
-			top.text += "  " + fileAndLine(unit.DeclaredBy.Position)
+		if unit.DeclaredBy == nil {
+			top.text += ": " + unit.Reason
+		} else {
+			why := branch{text: "here because " + unit.Reason + "  " + fileAndLine(unit.DeclaredBy.Position)}
+			top.children = slices.Insert(top.children, 0, why)
 		}
 		tree.children = append(tree.children, top)
 	}

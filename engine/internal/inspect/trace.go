@@ -83,14 +83,11 @@ func (a *Atlas) Trace(filter Filter, field model.Path, writes func(*model.Cluste
 
 // distinct drops the matches that no filter could tell from the one before.
 func distinct(matches []match) []match {
-	return slices.CompactFunc(matches, func(a, b match) bool { return a.describe() == b.describe() })
+	return slices.CompactFunc(matches, func(a, b match) bool { return a.arguments() == b.arguments() && a.in.cluster.Name == b.in.cluster.Name })
 }
 
-func (m match) describe() string {
-	if m.in.cluster.Name == m.in.Unit.Name {
-		return fmt.Sprintf("%s --unit %s", m.Object, shellWord(m.in.Unit.Name))
-	}
-	return fmt.Sprintf("%s --unit %s --cluster %s", m.Object, shellWord(m.in.Unit.Name), shellWord(m.in.cluster.Name))
+func (m match) arguments() string {
+	return fmt.Sprintf("%s --unit %s", m.Object, shellWord(m.in.Unit.Name))
 }
 
 func shellWord(word string) string {
@@ -102,8 +99,16 @@ func shellWord(word string) string {
 
 func ambiguous(name string, matches []match) error {
 	lines := []string{fmt.Sprintf("%s has %d matches; name one (part of a unit's or cluster's name will do):", name, len(matches))}
+	repeats := map[string]int{}
 	for _, found := range matches {
-		lines = append(lines, "  "+found.describe())
+		repeats[found.arguments()]++
+	}
+	for _, found := range matches {
+		line := "  " + found.arguments()
+		if repeats[found.arguments()] > 1 {
+			line += " --cluster " + shellWord(found.in.cluster.Name)
+		}
+		lines = append(lines, line)
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
 
-// How much is shown without --all. Errors are never folded.
+// How much is shown without --all. Errors past these are still listed, a line each.
 const (
+	errorsShown   = 5
 	findingsShown = 3
 	partiesShown  = 3
 )
@@ -25,18 +26,7 @@ func text(run Run) string {
 	p := newPrinter(run, run.FromWorkingDir)
 	all := groups(run.Findings)
 	for _, g := range slices.Backward(all) {
-		shown := g.findings
-		// Folding a single finding would save nothing.
-		if !run.All && g.severity < model.Error && len(shown) > findingsShown+1 {
-			shown = g.sample(findingsShown)
-		}
-		for _, finding := range shown {
-			p.finding(finding)
-			p.WriteString("\n")
-		}
-		if folded := len(g.findings) - len(shown); folded > 0 {
-			fmt.Fprintf(p, "%s: %s like these; list them with --all\n\n", p.title(g.severity, g.rule), counted(folded, "more "+g.severity.String()))
-		}
+		p.group(g)
 	}
 	if len(run.Findings) >= tableFrom && len(all) > 1 {
 		p.table(all)
@@ -83,6 +73,37 @@ func (p *printer) paintFrame(text string) string { return p.paint(text, color.Fg
 
 func (p *printer) title(severity model.Severity, rule string) string {
 	return p.paintSeverity(severity, fmt.Sprintf("%s[%s]", severity, Printable(rule)))
+}
+
+func (p *printer) group(g group) {
+	most := findingsShown
+	if g.severity == model.Error {
+		most = errorsShown
+	}
+	shown := g.findings
+	// Folding a single finding would save nothing.
+	if !p.all && len(shown) > most+1 {
+		shown = g.sample(most)
+	}
+	for _, finding := range shown {
+		p.finding(finding)
+		p.WriteString("\n")
+	}
+	folded := len(g.findings) - len(shown)
+	switch more := counted(folded, "more "+g.severity.String()); {
+	case folded == 0:
+	case g.severity < model.Error:
+		fmt.Fprintf(p, "%s: %s like these; list them with --all\n\n", p.title(g.severity, g.rule), more)
+	default:
+		fmt.Fprintf(p, "%s: %s, which --all shows in full\n", p.title(g.severity, g.rule), more)
+		for _, finding := range g.findings {
+			if !slices.ContainsFunc(shown, func(f model.Finding) bool { return f.Position == finding.Position && f.Field == finding.Field }) {
+				file := Printable(pathOf(finding.File, p.rebase))
+				fmt.Fprintf(p, "  %s %s:%d:%d: %s\n", p.paintFrame("-->"), file, finding.Line, finding.Column, printableLines(finding.Message)[0])
+			}
+		}
+		p.WriteString("\n")
+	}
 }
 
 func (p *printer) table(all []group) {

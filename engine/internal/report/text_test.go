@@ -46,7 +46,7 @@ func TestTextWithoutASourceLine(t *testing.T) {
 	expectWithin(t, write(t, "text", run), "]: one\n    |     two\n   --> -:120:1\n    = here: label\n    = also: three\n\n")
 }
 
-func TestTextFoldsAllButErrorsAndEndsWithThem(t *testing.T) {
+func TestTextFoldsButNamesEveryErrorAndEndsWithThem(t *testing.T) {
 	run := newRun(nil, slices.Concat(many(9, "a/error", model.Error), many(9, "b/common", model.Warning),
 		many(4, "c/rare", model.Warning), many(9, "d/note", model.Note))...)
 	run.Findings[9+7].Help = "other advice"
@@ -57,7 +57,8 @@ func TestTextFoldsAllButErrorsAndEndsWithThem(t *testing.T) {
 		}
 		return got
 	}
-	expect(t, fmt.Sprint(titles()), "[d0 d1 d2 d6 b0 b7 b8 b6 c0 c1 c2 c3 a0 a1 a2 a3 a4 a5 a6 a7 a8]")
+	expect(t, fmt.Sprint(titles()), "[d0 d1 d2 d6 b0 b7 b8 b6 c0 c1 c2 c3 a0 a1 a2 a3 a4 a4]")
+	expectWithin(t, write(t, "text", run), "error[a/error]: 4 more errors, which --all shows in full\n  --> ", ": number 5\n  --> ", ": number 8\n\n")
 	expectWithin(t, write(t, "text", run), "warning[b/common]: 6 more warnings like these; list them with --all\n",
 		"     9 notes     d/note\n     9 warnings  b/common\n     4 warnings  c/rare\n     9 errors    a/error\n\n2 units")
 	if run.All = true; len(titles()) != len(run.Findings) {
