@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/kprov-lint/kprov-lint/engine"
 )
 
 func newApp(std streams) *cli.App {
@@ -102,43 +100,4 @@ func oneOf(what, word string, words []string) error {
 		return fmt.Errorf("%s takes %s, not %q", what, strings.Join(words, ", "), word)
 	}
 	return nil
-}
-
-func options(c *cli.Context, paths ...string) engine.Options {
-	options := engine.Options{Paths: paths, Stdin: c.App.Reader, Config: c.String("config")}
-	if isTerminal(c.App.ErrWriter) {
-		options.Progress = c.App.ErrWriter
-	}
-	return options
-}
-
-func query(c *cli.Context) engine.Query {
-	return engine.Query{
-		Object: c.Args().Get(0), Field: c.Args().Get(1),
-		Unit: c.String("unit"), Cluster: c.String("cluster"), JSON: c.String("format") == "json",
-	}
-}
-
-// verdict turns the outcome of a command that can pass or fail into its error.
-func verdict(passed bool, err error) error {
-	if err == nil && !passed {
-		return errFindings
-	}
-	return err
-}
-
-func render(c *cli.Context) error {
-	return verdict(engine.Render(c.Context, options(c, c.Args().Slice()...), c.App.Writer, c.App.ErrWriter))
-}
-
-func inventory(c *cli.Context) error {
-	return engine.Inventory(c.Context, options(c), query(c), c.App.Writer)
-}
-
-func trace(c *cli.Context) error { return engine.Trace(c.Context, options(c), query(c), c.App.Writer) }
-
-func explain(c *cli.Context) error { return engine.Explain(options(c), c.Args().First(), c.App.Writer) }
-
-func test(c *cli.Context) error {
-	return verdict(engine.Test(c.Context, options(c, c.Args().Slice()...), c.App.Writer))
 }

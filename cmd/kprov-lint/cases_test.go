@@ -118,7 +118,9 @@ func (c acceptanceCase) encode(t *testing.T, name, text string) string {
 	return encoded
 }
 
-func (c acceptanceCase) words(key string) []string { return strings.Fields(strings.Join(c.header[key], " ")) }
+func (c acceptanceCase) words(key string) []string {
+	return strings.Fields(strings.Join(c.header[key], " "))
+}
 
 func (c acceptanceCase) number(key string, absent int) int {
 	number, err := strconv.Atoi(strings.Join(c.header[key], ""))
