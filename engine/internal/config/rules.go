@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
 
@@ -141,7 +143,7 @@ func (e ruleEntry) applyOption(option field, rules []model.Rule, settings map[st
 	return nil
 }
 
-// checkType compares an option with its default. The lists of built-in rules hold strings.
+// checkType compares an option with its default. The lists of built-in rules hold globs.
 func checkType(option field, standard any) error {
 	if want := typeName(standard); standard != nil && typeName(option.Value) != want {
 		return option.mustBe(want)
@@ -149,8 +151,16 @@ func checkType(option field, standard any) error {
 	if typeName(standard) != typeName([]any{}) {
 		return nil
 	}
-	_, err := listOf(func(item field) (any, error) { return nil, checkType(item, "") })(option)
+	_, err := listOf(func(item field) (any, error) { return nil, checkGlob(item) })(option)
 	return err
+}
+
+// checkGlob refuses a malformed pattern, which would match no key without a word.
+func checkGlob(item field) error {
+	if pattern, isText := item.Value.(string); isText && !doublestar.ValidatePattern(pattern) {
+		return item.mustBe("a valid glob")
+	}
+	return checkType(item, "")
 }
 
 func typeName(value any) string {

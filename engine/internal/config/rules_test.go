@@ -53,6 +53,7 @@ func TestSettingsNamesTheMistake(t *testing.T) {
 		"rules: {fight/*: {severty: off}}":    `1:19: unknown option "severty"; did you mean "severity"?`,
 		"rules: {labels/lost: {keys: a}}":     `1:29: keys must be a list, not "a"`,
 		"rules: {labels/lost: {keys: [1]}}":   `1:30: an item of keys must be a string`,
+		"rules: {labels/lost: {keys: ['[']}}": `1:30: an item of keys must be a valid glob`,
 		"rules: {labels/lost: {all: always}}": `1:28: all must be true or false`,
 	} {
 		if _, err := mustParse(t, text).Settings(testRules); err == nil || !strings.HasPrefix(err.Error(), "c.yaml:"+want) {

@@ -107,42 +107,6 @@ func isMapping(file Source, limits model.Limits) bool {
 	return len(documents) > 0 && documents[0].Manifest() != nil
 }
 
-// shape is what a catalogue's entries look like. It is learnt from them, so that no schema can go stale.
-type shape struct {
-	// types holds, for each key, its type in every entry that has it.
-	types   map[string][]string
-	entries int
-}
-
-func shapeOf(entries []entry) shape {
-	known := shape{map[string][]string{}, len(entries)}
-	for _, e := range entries {
-		for key, value := range e.fields {
-			known.types[key] = append(known.types[key], ast.ValueName(toTerm(value).Value))
-		}
-	}
-	return known
-}
-
-func (s shape) check(e entry) error {
-	keys := slices.Sorted(maps.Keys(s.types))
-	for _, key := range slices.Sorted(maps.Keys(e.fields)) {
-		if s.types[key] == nil {
-			return errorIn(e.at.Field(key), "unknown key %q; did you mean %q?", key, suggest.Nearest(key, keys))
-		}
-		if !slices.Contains(s.types[key], ast.ValueName(toTerm(e.fields[key]).Value)) {
-			return errorIn(e.at.Field(key), "%s must be of type %s", key, s.types[key][0])
-		}
-	}
-	for _, key := range keys {
-		// A team's own operator has no public source to cite.
-		if len(s.types[key]) == s.entries && key != "source" && !e.fields.Has(key) {
-			return errorIn(e.at, "the entry lacks %q", key)
-		}
-	}
-	return nil
-}
-
 func errorIn(at model.Ref, format string, args ...any) error {
 	position := at.Position()
 	return errorAt(&ast.Location{File: position.File, Row: position.Line}, format, args...)

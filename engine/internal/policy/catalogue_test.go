@@ -24,6 +24,13 @@ func TestFaultyCatalogueIsAnErrorAtItsLine(t *testing.T) {
 		{"labels.yaml", widgetEntry + "  optionl: true", `labels.yaml:5: unknown key "optionl"; did you mean "optional"?`},
 		{"labels.yaml", widgetEntry + "  each: spec.pools", "labels.yaml:5: each must be of type array"},
 		{"labels.yaml", widgetEntry + "- group: example.com", `labels.yaml:5: the entry lacks "child"`},
+		{"autoscalers.yaml", "- field: [size]", `autoscalers.yaml:1: the entry lacks "kinds"`},
+		{"autoscalers.yaml", "- field: [size]\n  kinds: []", "autoscalers.yaml:2: kinds must not be empty"},
+		{"autoscalers.yaml", "- field: [size]\n  kinds: [Widget]", "autoscalers.yaml:2: an item of kinds must be of type object"},
+		{"autoscalers.yaml", "- field: [size]\n  kinds:\n  - kind: Widget", `autoscalers.yaml:3: this item of kinds lacks "group"`},
+		{"autoscalers.yaml", "- targets: [{kind: Widget}]", `autoscalers.yaml:1: this item of targets lacks "group" or "ref"`},
+		{"autoscalers.yaml", "- when: [{is: [a]}]", `this item of when lacks "path" or "annotation" or "label"`},
+		{"ca_injectors.yaml", "- kinds: [{group: a, kind: Widget}]", `ca_injectors.yaml:1: this item of kinds lacks "field"`},
 		{"labels.yaml", widgetEntry + "- Widget", "labels.yaml:5: a catalogue entry is a mapping"},
 		{"labels.yaml", widgetEntry + "  child: Secret", "labels.yaml:5: "},
 		{"labels.yaml", "group: example.com", "labels.yaml:1: a catalogue file is a list"},
@@ -33,7 +40,7 @@ func TestFaultyCatalogueIsAnErrorAtItsLine(t *testing.T) {
 	}
 }
 
-func TestBuiltinEntriesCiteASource(t *testing.T) {
+func TestBuiltinEntriesAreWellFormedAndCiteASource(t *testing.T) {
 	all, err := builtinSources()
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +50,11 @@ func TestBuiltinEntriesCiteASource(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		known := shapeOf(entries)
 		for _, e := range entries {
+			if err := known.check(e); err != nil {
+				t.Error(err)
+			}
 			if !e.fields.Has("source") {
 				t.Errorf("%s cites no source", e.at.Position())
 			}
