@@ -4,12 +4,13 @@ package kprov.lib.children
 
 import data.kprov.catalog
 import data.kprov.lib.cluster
+import data.kprov.lib.kapp
 import data.kprov.lib.value
 
 # METADATA
 # description: |
-#   The children of an object whose labels are known, each as {kind, parent, object, path, labels,
-#   extras, entry}. `path` is where their labels are written in the object with the id `object`;
+#   The children of an object whose labels are known, each as {kind, parent, object, manifest, path,
+#   labels, extras, entry}. `path` is where their labels are written in `manifest`, whose id is `object`;
 #   `extras` are maps of further labels, which some or all of them get.
 of(o) := [child |
 	some entry in _entries(o.group, o.kind)
@@ -18,14 +19,14 @@ of(o) := [child |
 	some path in _paths(holder, entry)
 	child := {
 		"kind": entry.child, "parent": o.id, "object": holder.id, "path": path, "entry": entry,
-		"labels": _labels(holder, entry, path),
+		"manifest": holder.manifest, "labels": _labels(holder, entry, path),
 		"extras": [extra | some source in ["also", "shared", "copied", "declared"]; extra := _extras(source, o, entry)[_]],
 	}
 ]
 
 # METADATA
 # scope: document
-# description: The child will have the label, whatever its value.
+# description: The child will have the label, whatever its value, or Git does not decide whether it will.
 has(child, key) if value.present(child.labels, [key])
 
 has(child, key) if {
@@ -34,6 +35,16 @@ has(child, key) if {
 }
 
 has(child, key) if key in child.entry.added
+
+has(child, _) if value.unknown_along(child.manifest, child.path)
+
+has(child, _) if {
+	some key, _ in child.labels
+	value.unknown(key)
+}
+
+# kapp never applies a placeholder, so the real object's template makes the children.
+has(child, _) if kapp.placeholders[child.parent]
 
 # METADATA
 # description: The children as messages name them, such as "Pods".
@@ -110,6 +121,8 @@ _extras("declared", o, entry) := [value.labels(secret) | some secret in cluster.
 	name := object.get(o.manifest, object.get(entry, "named_at", ["metadata", "name"]), o.name)
 }
 
-_named(names, o) := value.labels(o) if "*" in names
-
-else := names
+_named(names, o) := value.labels(o) if {
+	"*" in names
+} else := value.labels(o) if {
+	value.unknown(concat(",", names))
+} else := names

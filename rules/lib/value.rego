@@ -14,6 +14,13 @@ unknown(v) if {
 }
 
 # METADATA
+# description: The value at the path, or one above it, is unknown.
+unknown_along(document, path) if {
+	some i, _ in path
+	unknown(object.get(document, array.slice(path, 0, i + 1), null))
+}
+
+# METADATA
 # description: The mapping at the path, or an empty one.
 mapping(document, path) := found if {
 	found := object.get(document, path, {})

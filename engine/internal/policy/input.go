@@ -88,7 +88,7 @@ func (f *facts) documentTerm(id int) *ast.Term {
 	if doc.subject == nil {
 		described["spelling"] = spelling(manifest)
 	}
-	if manifest.GroupKind() == (model.GroupKind{Kind: "Secret"}) {
+	if manifest.GroupKind() == (model.GroupKind{Kind: "Secret"}) && valuesAreKnown(manifest) {
 		described["secret_variant"] = f.variant(manifest)
 	}
 	return toTerm(described)
@@ -101,6 +101,17 @@ func spelling(kustomization model.Manifest) fields {
 		spelt[strings.ToLower(key)] = key
 	}
 	return spelt
+}
+
+func valuesAreKnown(manifest model.Manifest) bool {
+	for _, holder := range []string{"data", "stringData"} {
+		for key := range manifest.Map(holder) {
+			if model.IsUnknown(manifest.Text(holder, key)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // variant lets rules compare Secrets without a digest, from which a weak value could be guessed.

@@ -51,6 +51,7 @@ test_keel if {
 	job := fixture.manifest("batch/v1", "CronJob", "sweep", `{metadata: {annotations: {keel.sh/policy: all}},
   spec: {jobTemplate: {spec: {template: {spec: {containers: [{image: a}]}}}}}}`)
 	shown([job]) == {"spec.jobTemplate.spec.template.spec.containers.0.image"}
+	shown([fixture.deployment(sprintf(pods, ["${POLICY}"]))]) == set()
 	every policy, expected in {"minor": {"spec.template.spec.containers.0.image"}, "never": set(), "": set()} {
 		shown([fixture.deployment(sprintf(pods, [policy]))]) == expected
 	}

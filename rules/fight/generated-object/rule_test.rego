@@ -86,3 +86,5 @@ test_a_frozen_seed_is_remedied if {
 	seed := secret(`metadata: {labels: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}}`)
 	[report.remedied | some report in reports([seed, external(`{}`)])] == [true]
 }
+
+test_an_unknown_policy_may_merge if shown([password, external(`{target: {creationPolicy: "${POLICY}"}}`)]) == set()

@@ -31,8 +31,6 @@ report contains {
 	"related": [{"object": workload.object.id, "path": workload.version.path, "message": "sets the version of the Pods"}],
 } if {
 	some [app, workload] in _members
-	workload.version.text != ""
-	not value.unknown(workload.version.text)
 	version := lower(workload.version.text)
 	entries := _entries(app, workload)
 	entries != {}
@@ -51,7 +49,8 @@ _members := [[app, workload] |
 	not value.unknown(value.text(app.manifest, ["metadata", "labels", keptn.marker]))
 	not _switched_off(app.space)
 	some workload in keptn.members[[app.space, app.name]]
-	not value.unknown(concat("", [workload.name.text, workload.app.text]))
+	workload.version.text != ""
+	every part in ["name", "app", "version"] { not value.unknown(workload[part].text) }
 ]
 
 _switched_off(space) if {

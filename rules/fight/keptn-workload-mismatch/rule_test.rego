@@ -30,6 +30,7 @@ test_names_and_versions_are_normalised if {
 
 test_an_unlisted_workload if {
 	shown([listing(`{name: cart, version: v1}, null`), at("v1")]) == {"spec.workloads"}
+	shown([listing(`{name: cart, version: v1}`), pods("keptn.sh/workload: web-ui")]) == set()
 }
 
 test_keptn_keys_come_before_the_recommended_ones if {

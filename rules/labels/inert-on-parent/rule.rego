@@ -35,5 +35,5 @@ _gets(child, acting) if {
 	acting.annotation
 	some labels in [child.path, object.get(child.entry, "shared", child.path)]
 	metadata := array.slice(labels, 0, count(labels) - 1)
-	value.present(input.objects[child.object].manifest, array.concat(metadata, ["annotations", acting.key]))
+	value.present(child.manifest, array.concat(metadata, ["annotations", acting.key]))
 }

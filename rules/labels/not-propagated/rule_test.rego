@@ -36,6 +36,8 @@ test_reports_the_place_that_lacks_the_label[name] if {
 test_is_silent[name] if {
 	some name, [api_version, kind, spec] in {
 		"another value": ["apps/v1", "Deployment", {"template": {"metadata": {"labels": {"team": null}}}}],
+		"unknown labels": ["apps/v1", "Deployment", {"template": {"metadata": {"labels": "${LABELS}"}}}],
+		"unknown key": ["apps/v1", "Deployment", {"template": {"metadata": {"labels": {"${KEY}": "a"}}}}],
 		"unknown group": ["example.com/v1", "Deployment", {}],
 		"strategy metadata": [_argo, "Rollout", {"strategy": {"canary": {"stableMetadata": _template.metadata}}}],
 		"workload out of sight": [_argo, "Rollout", {"workloadRef": _web}],
@@ -57,10 +59,17 @@ test_rollout_takes_the_template_of_its_workload if {
 }
 
 test_eck_copies_the_labels_that_an_annotation_names[names] if {
-	some names, want in {"*": 0, "tier, team": 0, "tier": 1}
+	some names, want in {"*": 0, "tier, team": 0, "${KEYS}": 0, "tier": 1}
 	annotations := {"eck.k8s.alpha.elastic.co/propagate-labels": names}
 	kibana := object.union(_parent("kibana.k8s.elastic.co/v1", "Kibana", {}), {"metadata": {"annotations": annotations}})
 	count(_reports([kibana], {})) == want
+}
+
+test_a_placeholder_makes_no_children[deployer] if {
+	some deployer, want in {"kapp": 0, "flux": 1}
+	stub := object.union(_parent("apps/v1", "Deployment", {}), {"metadata": {"annotations": {"kapp.k14s.io/exists": ""}}})
+	given := kprov.input({"units": [{"deployer": deployer, "objects": [stub]}]})
+	count(rule.report) == want with input as given
 }
 
 test_all_children[name] if {

@@ -75,13 +75,8 @@ _lacking(o, key) := [{"object": o.id, "path": place.path, "message": sprintf(pla
 			not children.has(child, key)
 		],
 	)
-	not _unknown(o, place.path)
+	not value.unknown_along(o.manifest, place.path)
 ]
-
-_unknown(o, path) if {
-	some i, _ in path
-	value.unknown(object.get(o.manifest, array.slice(path, 0, i + 1), null))
-}
 
 _owner_label(stamp, loss) := {
 	"object": stamp.owner,

@@ -19,13 +19,28 @@ _is_exempt(entry, subjects) if {
 	_holds(condition, _subject(condition, subjects))
 }
 
+# An unknown value may be the one that exempts.
+_is_exempt(entry, subjects) if {
+	some condition in entry.unless
+	value.unknown(read(condition, _subject(condition, subjects)))
+}
+
 _subject(condition, subjects) := subjects[object.get(condition, "of", "writer")]
 
 _holds(condition, document) if {
 	found := read(condition, document)
 	found in object.get(condition, "is", [found])
-	not found in object.get(condition, "is_not", [])
+	not _refused(condition, found)
 	_matches(condition, found)
+}
+
+_refused(condition, found) if found in condition.is_not
+
+# An unknown value is taken to be set, but may be any word.
+_refused(condition, found) if {
+	value.unknown(found)
+	some word in condition.is_not
+	not word in {"", null, {}}
 }
 
 _matches(condition, _) if not condition.matches

@@ -22,7 +22,7 @@ _kapp_part(part) := part if {
 } else := "{allIndexes: true}"
 
 _marks("kapp", o) := [{"level": _full, "path": ["metadata", "annotations", key]} |
-	some key, text in value.annotations(o)
+	some key, text in kapp.annotations(o)
 	true in {key in {"kapp.k14s.io/exists", "kapp.k14s.io/noop"}, [key, text] == ["kapp.k14s.io/update-strategy", "skip"]}
 ]
 

@@ -47,6 +47,7 @@ test_marks_count_for_their_own_deployer_and_an_unknown_one if {
 	marked("kapp", {"kapp.k14s.io/update-strategy": "skip"}) == "full"
 	marked("kapp", {"kapp.k14s.io/exists": ""}) == "full"
 	marked("kapp", {"kapp.k14s.io/noop": ""}) == "full"
+	marked("kapp", {"kapp.k14s.io/exists": null}) == "none"
 	marked("kapp", {"kapp.k14s.io/update-strategy": "always-replace"}) == "none"
 	every deployer in ["flux", "unknown"] {
 		marked(deployer, {"kustomize.toolkit.fluxcd.io/ssa": "ifNotPresent"}) == "full"

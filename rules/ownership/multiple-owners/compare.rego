@@ -10,8 +10,8 @@ _differ(copies) if {
 	_known_difference(first, other)
 }
 
-# SOPS encrypts equal values differently.
-_differ(copies) if count({o.secret_variant | some o in copies; not o.manifest.sops}) > 1
+# A Secret's values are masked, so the manifests show only its keys.
+_differ(copies) if count({o.secret_variant | some o in copies}) > 1
 
 _marks := {
 	"labels": [key | some entry in data.kprov.catalog.tracking_marks; some key in entry.labels],
@@ -19,16 +19,11 @@ _marks := {
 }
 
 _content(o) := {
-	"body": object.remove(o.manifest, _left_out(o)),
+	"body": object.remove(o.manifest, ["metadata", "sops"]),
 	"metadata": object.remove(value.mapping(o.manifest, ["metadata"]), ["namespace", "labels", "annotations"]),
 	"labels": object.remove(value.labels(o), _marks.labels),
 	"annotations": object.remove(value.annotations(o), array.concat(_marks.annotations, ["kprov-lint/ignore"])),
 }
-
-# A Secret's values are masked, and compared through secret_variant.
-_left_out(o) := ["metadata", "sops", "data", "stringData"] if {
-	o.secret_variant
-} else := ["metadata", "sops"]
 
 _known_difference(a, b) if {
 	not regex.match(`\$\{|"ENC\[`, json.marshal([a, b]))

@@ -40,6 +40,8 @@ test_unknown_values_are_no_difference_but_their_keys_are if {
 	judge("flux", [holding({"a": "${A}"}), holding({})]) == errors
 	encrypted := [object.union(secret({"a": text}), {"sops": {"mac": text}}) | some text in ["ENC[1]", "ENC[2]"]]
 	judge("flux", encrypted) == warnings
+	judge("flux", [secret({"a": "${A}"}), secret({"a": "1"})]) == warnings
+	judge("flux", [secret({"a": "${A}"}), secret({"b": "1"})]) == errors
 }
 
 test_identical_crds[deployer] if {
