@@ -1,7 +1,9 @@
 package source
 
 import (
+	"iter"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
@@ -99,11 +101,13 @@ func (d *Document) Trace(field model.Path) []model.Step {
 	}
 	if step.Exact && value.Style&yaml.LiteralStyle != 0 {
 		step.Inside = d.inside(value)
+	} else if step.Exact && value.Style&yaml.FoldedStyle != 0 {
+		step.Inside = d.insideFolded(value)
 	}
 	return []model.Step{step}
 }
 
-// inside locates text in a literal block, the only kind of string whose lines are the file's lines.
+// inside locates text in a literal block, whose lines are the file's lines.
 func (d *Document) inside(block *yaml.Node) model.Locator {
 	indent := 0
 	for i, line := range Lines(block.Value) {
@@ -113,4 +117,39 @@ func (d *Document) inside(block *yaml.Node) model.Locator {
 		}
 	}
 	return func(line, column int) model.Position { return d.File.Locate(block.Line+line, indent+column) }
+}
+
+// insideFolded locates text in a folded block. Folding changes only white space, so a place is
+// found by counting the other characters before it.
+func (d *Document) insideFolded(block *yaml.Node) model.Locator {
+	return func(line, column int) model.Position {
+		before := 0
+		for place := range visible(Lines(block.Value)) {
+			if place.Line > line || place.Line == line && place.Column >= column {
+				break
+			}
+			before++
+		}
+		lines := d.File.lines()
+		for place := range visible(lines[min(block.Line, len(lines)):]) {
+			if before == 0 {
+				return d.File.Locate(block.Line+place.Line, place.Column)
+			}
+			before--
+		}
+		return d.File.Locate(block.Line, block.Column)
+	}
+}
+
+// visible yields the line and column of each character that is not white space.
+func visible(lines []string) iter.Seq[model.Position] {
+	return func(yield func(model.Position) bool) {
+		for i, line := range lines {
+			for j, character := range []rune(line) {
+				if !unicode.IsSpace(character) && !yield(model.Position{Line: i + 1, Column: j + 1}) {
+					return
+				}
+			}
+		}
+	}
 }

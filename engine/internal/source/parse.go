@@ -29,7 +29,7 @@ func (e *SyntaxError) Problem(file *File) model.Problem {
 func parse(file *File, limits model.Limits) ([]*Document, *SyntaxError) {
 	var documents []*Document
 	var firstError *SyntaxError
-	decoder := yaml.NewDecoder(strings.NewReader(file.Text()))
+	decoder := yaml.NewDecoder(strings.NewReader(withoutSurrogates(file.Text())))
 	values := &converter{limits: limits}
 	for {
 		var holder yaml.Node
@@ -69,7 +69,7 @@ func syntaxError(file *File, err error) *SyntaxError {
 		mark = load.ContextMark
 	}
 	failure := &SyntaxError{Line: mark.Line, Column: max(mark.Column, 1), Message: "not valid YAML: " + load.Message}
-	if line := file.Line(mark.Line); strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+	if line := file.Line(mark.Line); strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !strings.Contains(load.ContextMsg, "quoted") {
 		failure.Help = "indent with spaces: YAML does not allow tabs there"
 	} else if strings.Contains(load.Message, "<document start>") {
 		failure.Help = "put a --- line between documents"

@@ -2,6 +2,7 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,5 +85,19 @@ func TestRemotesOfALinkedWorkTree(t *testing.T) {
 	checkout := FindCheckout(filepath.Join(top, "side", "app"))
 	if checkout.Top != filepath.Join(top, "side") || !slices.Equal(checkout.Remotes, []string{"git@git.example.com:acme/fleet.git"}) {
 		t.Errorf("got %+v", checkout)
+	}
+}
+
+func TestWalkEndsOnLinksThatForkAndMeet(t *testing.T) {
+	const levels = 30
+	files := map[string]string{fmt.Sprintf("%d/a.yaml", levels): ""}
+	for level := range levels {
+		for _, side := range []string{"left", "right"} {
+			files[fmt.Sprintf("%d/%s", level, side)] = fmt.Sprintf("-> ../%d", level+1)
+		}
+	}
+	repo := NewRepo(lay(t, files), RepoOptions{Limits: model.DefaultLimits()})
+	if names := Walk(repo, "0", nil); len(names) != maxWaysIn {
+		t.Errorf("got %d names, want %d", len(names), maxWaysIn)
 	}
 }

@@ -46,17 +46,22 @@ type Named struct {
 	*File
 }
 
+// maxWaysIn is how often a walk enters one directory. Links that fork and meet again would
+// otherwise double its length at each level.
+const maxWaysIn = 64
+
 // Walk returns the names of the files under dir that keep accepts, depth first and sorted. keep is
 // also asked about directories, and may be nil. A link back into a directory being walked is skipped.
 func Walk(tree Tree, dir string, keep func(Entry) bool) []string {
 	var names []string
-	walking := map[string]bool{}
+	walking, entered := map[string]bool{}, map[string]int{}
 	var visit func(Entry)
 	visit = func(dir Entry) {
 		walking[dir.Target] = true
+		entered[dir.Target]++
 		for _, entry := range tree.List(dir.Name) {
 			switch {
-			case walking[entry.Target] || keep != nil && !keep(entry):
+			case walking[entry.Target] || entered[entry.Target] >= maxWaysIn || keep != nil && !keep(entry):
 			case entry.IsDir:
 				visit(entry)
 			default:
