@@ -81,15 +81,20 @@ func (s *Survey) Scan() {
 			}
 		}
 	}
+	outlines := parallel.Map(kustomizations, func(dir string) kustomize.Outline { return s.planner.Outline(s.repo, dir) })
+	for i, dir := range kustomizations {
+		if outlines[i].IsFluxObject {
+			name, _ := kustomize.FileIn(s.repo, dir)
+			names = append(names, name)
+		} else {
+			s.outlines[dir] = outlines[i]
+		}
+	}
 	slices.Sort(names)
 	s.files = parallel.Map(names, func(name string) dataFile {
 		file, err := s.repo.Open(name)
 		return dataFile{source.Named{Name: name, File: file}, err}
 	})
-	outlines := parallel.Map(kustomizations, func(dir string) kustomize.Outline { return s.planner.Outline(s.repo, dir) })
-	for i, dir := range kustomizations {
-		s.outlines[dir] = outlines[i]
-	}
 	read := s.readByKustomizations()
 	s.whole = slices.Concat(s.whole, s.kustomizationSeeds(), s.chartSeeds(read))
 	s.unread = slices.DeleteFunc(slices.Clone(s.files), func(file dataFile) bool {

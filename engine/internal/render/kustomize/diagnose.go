@@ -17,7 +17,6 @@ const maxCauseLength = 400
 var (
 	// layerPrefix is how kustomize says which layer the rest of a message is about.
 	layerPrefix  = regexp.MustCompile(`(?:recursed accumulation of|couldn't make target for) path '([^']*)': `)
-	fileMention  = regexp.MustCompile(`resources from '([^']*)': `)
 	wrapping     = regexp.MustCompile(`accumulating (resources|components): |accumulation err='|accumulateDirectory: "|accumulating resources from '[^']*': |': must build at directory.*$`)
 	unknownField = regexp.MustCompile(`unknown field "([^"]*)"`)
 	unescaper    = strings.NewReplacer(`\"`, `"`, `\n`, " ", `\\`, `\`)
@@ -65,12 +64,8 @@ func (d *draft) diagnose(ctx context.Context, err error) (problem model.Problem,
 			return problem, true
 		}
 	}
-	if mention := fileMention.FindStringSubmatch(cause); mention != nil && failing.written != nil {
-		for _, entry := range references(failing.config, nil, "resources.*") {
-			if entry.spelled == mention[1] {
-				problem.Related = append(problem.Related, model.Party{At: entry.at(), Message: "while reading this"})
-			}
-		}
+	if failing.config != nil {
+		explain(&problem, failing, cause)
 	}
 	if d.onlyEditsFail(ctx, failing) {
 		problem.At = model.Ref{}
@@ -117,8 +112,12 @@ func addLines(secrets *secret.Scrubber, file *source.File) {
 }
 
 func tidy(cause string) string {
-	cause = strings.Join(strings.Fields(cause), " ")
-	characters := []rune(wrapping.ReplaceAllString(cause, ""))
+	cause = wrapping.ReplaceAllString(strings.Join(strings.Fields(cause), " "), "")
+	if strings.Count(cause, `"`)%2 == 1 {
+		// This closes the quotation that a Component wraps its errors in.
+		cause = strings.TrimSuffix(cause, `"`)
+	}
+	characters := []rune(cause)
 	if len(characters) > maxCauseLength {
 		return string(characters[:maxCauseLength]) + "..."
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 
+	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
@@ -109,7 +110,18 @@ func (p *Planner) readLayer(tree source.Tree, dir string) *layer {
 	default:
 		read.written = documents[0].Object()
 	}
-	return p.rescan(read, read.written)
+	read = p.rescan(read, read.written)
+	for _, base := range konfig.RecognizedKustomizationFileNames() {
+		if rival, err := tree.Stat(path.Join(dir, base)); err == nil && !rival.IsDir && rival.Name != read.name {
+			return read.broken(model.Problem{
+				Failed:  true,
+				At:      read.start(),
+				Message: fmt.Sprintf("kustomize refuses a directory with both %s and %s", path.Base(read.name), base),
+				Help:    "keep one of the two",
+			})
+		}
+	}
+	return read
 }
 
 func (l *layer) broken(problem model.Problem) *layer {

@@ -5,12 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/resid"
-
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 )
-
-var lostPatchTarget = regexp.MustCompile(`failed to find unique target for patch ([^\s"]+)`)
 
 // orphanedItems says which items of a kustomization an error is about. The error's group, if it has
 // one, is the name of the item.
@@ -59,9 +55,8 @@ func (d *draft) dropOrphan(err error) bool {
 	if failing.config == nil {
 		return false
 	}
-	if target := lostPatchTarget.FindStringSubmatch(cause); target != nil && strings.Contains(cause, "no matches for Id") {
-		id := resid.FromString(target[1])
-		return d.dropPatches(failing, identity{id.Kind, id.Name})
+	if target, lost := lostTarget(cause); lost {
+		return d.dropPatches(failing, identity{target.Kind, target.Name})
 	}
 	before := len(d.orphans)
 	for _, orphaned := range orphanedItems {

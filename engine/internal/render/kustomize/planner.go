@@ -8,6 +8,7 @@ package kustomize
 import (
 	"context"
 	"path"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -94,6 +95,8 @@ func (p *Planner) PostRender(ctx context.Context, env *render.Env, objects []*mo
 // Outline is what discovery needs to know of one kustomization.
 type Outline struct {
 	IsComponent bool
+	// IsFluxObject means that the file holds Flux's Kustomization, which only shares the name.
+	IsFluxObject bool
 	// Unreadable means that it is not known which files the kustomization names.
 	Unreadable bool
 	// Includes are the directories that it names, and Files all else that it reads, itself too.
@@ -105,6 +108,7 @@ type Outline struct {
 func (p *Planner) Outline(tree source.Tree, dir string) Outline {
 	found := p.layer(tree, dir)
 	outline := Outline{IsComponent: found.isComponent(), Unreadable: found.config == nil, Files: found.files()}
+	outline.IsFluxObject = found.written != nil && strings.HasSuffix(found.written.Manifest.Group(), ".fluxcd.io")
 	for _, entry := range found.entries {
 		if entry.dir != "" {
 			outline.Includes = append(outline.Includes, entry.dir)

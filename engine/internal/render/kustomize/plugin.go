@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"fmt"
+	"path"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
@@ -19,29 +20,35 @@ type plugin struct {
 }
 
 func (s scanner) addPlugin(from reference) {
-	file := source.NewEmbedded([]byte(from.spelled), s.planner.limits, from.at().Locate)
+	files := []*source.File{source.NewEmbedded([]byte(from.spelled), s.planner.limits, from.at().Locate)}
 	if !isInline(from) {
 		found, ok := s.follow(pluginRole, from)
 		if !ok {
 			return
 		}
+		files = []*source.File{found.file}
 		if found.dir != "" {
-			s.addPluginDirectory(from, found.dir)
-			return
+			directory := pluginDirectory{tree: s.tree, entered: map[string]bool{}}
+			directory.read(found.dir)
+			if files = directory.files; directory.altered {
+				s.addAlteredPlugins(from, files)
+				return
+			}
 		}
-		file = found.file
-	}
-	configs, err := render.Objects(file)
-	if err != nil {
-		s.skip(from.item, render.SyntaxProblem(file, err))
-		return
 	}
 	added := plugin{item: from.item}
-	for _, config := range configs {
-		if s.addPluginConfig(from, config) {
-			added.configs = append(added.configs, config)
-		} else {
-			added.reduced = true
+	for _, file := range files {
+		configs, err := render.Objects(file)
+		if err != nil {
+			s.skip(from.item, render.SyntaxProblem(file, err))
+			return
+		}
+		for _, config := range configs {
+			if s.addPluginConfig(from, config) {
+				added.configs = append(added.configs, config)
+			} else {
+				added.reduced = true
+			}
 		}
 	}
 	s.plugins = append(s.plugins, added)
@@ -74,20 +81,12 @@ func pluginProblem(from reference, kind string) model.Problem {
 	}
 }
 
-// addPluginDirectory finds the files that a directory's configs name. They cannot be known exactly
-// without a build, so such configs take no blame. It reads the directory itself, because asking the
-// planner would never return if the directory included this one.
-func (s scanner) addPluginDirectory(from reference, dir string) {
-	for _, name := range source.Walk(s.tree, dir, func(e source.Entry) bool { return e.IsDir || source.IsData(e.Name) }) {
-		file, err := s.tree.Open(name)
-		if err != nil {
-			continue
-		}
+// addAlteredPlugins finds the files that configs name, when a kustomization changes those configs
+// first. They cannot be known exactly without a build, so they take no blame.
+func (s scanner) addAlteredPlugins(from reference, files []*source.File) {
+	for _, file := range files {
 		configs, _ := render.Objects(file)
 		for _, config := range configs {
-			if config.Manifest.Group() == "kustomize.config.k8s.io" {
-				continue
-			}
 			if config.Manifest.APIVersion() != konfig.BuiltinPluginApiVersion || config.Manifest.Kind() == "HelmChartInflationGenerator" {
 				s.skip(from.item, pluginProblem(from, config.Manifest.Kind()))
 				return
@@ -95,5 +94,43 @@ func (s scanner) addPluginDirectory(from reference, dir string) {
 			s.followAll(configRole, references(config, &from.item, "path", "paths.*", "replacements.*.path", "targetFilePath"))
 			s.generatorFiles(config, &from.item, "")
 		}
+	}
+}
+
+// pluginDirectory gathers the files of configs that a kustomization lists. It reads by itself,
+// because asking the planner would never return if the directory included its user.
+type pluginDirectory struct {
+	tree    source.Tree
+	entered map[string]bool
+	files   []*source.File
+	// altered means that a build would give something other than these files' content.
+	altered bool
+}
+
+func (p *pluginDirectory) read(dir string) {
+	name, _ := FileIn(p.tree, dir)
+	file, err := p.tree.Open(name)
+	if err != nil || p.entered[dir] {
+		p.altered = true
+		return
+	}
+	p.entered[dir] = true
+	documents, _ := file.Documents()
+	for _, document := range documents {
+		others := document.Manifest().Without("apiVersion").Without("kind").Without("resources")
+		p.altered = p.altered || len(others) > 0
+		for _, resource := range references(document.Object(), nil, "resources.*", "bases.*", "components.*") {
+			p.add(path.Join(dir, resource.spelled))
+		}
+	}
+}
+
+func (p *pluginDirectory) add(name string) {
+	if entry, err := p.tree.Stat(name); err == nil && entry.IsDir {
+		p.read(entry.Target)
+	} else if file, err := p.tree.Open(name); err == nil {
+		p.files = append(p.files, file)
+	} else {
+		p.altered = true
 	}
 }

@@ -1,0 +1,104 @@
+package kustomize
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+)
+
+var (
+	fileMention    = regexp.MustCompile(`resources from '([^']*)': `)
+	pointerMention = regexp.MustCompile(`(?:for path: '|is missing (?:path|key): "?|testing value )(/[^\s'":]*)`)
+	wrongType      = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w+\.(\S+) of type (\S+)`)
+)
+
+// explain rewords the errors that people meet most, and points at the entries that they are about.
+func explain(problem *model.Problem, failing *layer, cause string) {
+	relate := func(at model.Ref, message string) {
+		problem.Related = append(problem.Related, model.Party{At: at, Message: message})
+	}
+	if target, lost := lostTarget(cause); lost {
+		problem.Message = fmt.Sprintf("kustomize cannot build this: a patch is aimed at %s %s, which is not among its objects", target.Kind, namespaced(target))
+		problem.Help = "give the patch the apiVersion, kind, name and namespace of an object here, or remove it"
+		for _, at := range failing.patchesAimedAt(identity{target.Kind, target.Name}) {
+			relate(at, "this patch matches no object")
+		}
+	}
+	if pointer := pointerMention.FindStringSubmatch(cause); pointer != nil {
+		for _, at := range failing.operationsOn(pointer[1]) {
+			relate(at, "an operation on that path")
+		}
+	}
+	if mismatch := wrongType.FindStringSubmatch(cause); mismatch != nil {
+		problem.Message = fmt.Sprintf("kustomize cannot build this: %s has %s where %s belongs", mismatch[2], typeName(mismatch[1]), typeName(mismatch[3]))
+		if path := findKey(map[string]any(failing.config.Manifest), mismatch[2][strings.LastIndex(mismatch[2], ".")+1:]); path != nil {
+			relate(failing.config.Field(path...), "a field of that name")
+		}
+	}
+	if mention := fileMention.FindStringSubmatch(cause); mention != nil && failing.written != nil {
+		for _, entry := range references(failing.config, nil, "resources.*") {
+			if entry.spelled == mention[1] {
+				relate(entry.at(), "while reading this")
+			}
+		}
+	}
+}
+
+var lostPatchTarget = regexp.MustCompile(`no matches for Id .*failed to find unique target for patch ([^\s"]+)`)
+
+// lostTarget returns what a patch was aimed at, if the error is that there is no such object.
+func lostTarget(cause string) (resid.ResId, bool) {
+	if match := lostPatchTarget.FindStringSubmatch(cause); match != nil {
+		return resid.FromString(match[1]), true
+	}
+	return resid.ResId{}, false
+}
+
+func namespaced(id resid.ResId) string { return strings.TrimPrefix(id.Namespace+"/"+id.Name, "/") }
+
+func (l *layer) patchesAimedAt(target identity) []model.Ref {
+	var entries []model.Ref
+	for _, patch := range l.patches {
+		for _, document := range patch.documents() {
+			if identityOf(document.Manifest()) == target {
+				entries = append(entries, patch.at())
+			}
+		}
+	}
+	return entries
+}
+
+// operationsOn returns the path lines of the JSON patch operations on a pointer.
+func (l *layer) operationsOn(pointer string) []model.Ref {
+	var lines []model.Ref
+	for _, patch := range l.patches {
+		for _, document := range patch.documents() {
+			operations, _ := document.Value.([]any)
+			for i, operation := range operations {
+				if path, _ := model.Lookup(operation, model.Path{"path"}); path == pointer {
+					lines = append(lines, model.Ref{Origin: document, Path: model.Path{i, "path"}})
+				}
+			}
+		}
+	}
+	return lines
+}
+
+// typeName puts a type of JSON's or Go's in the words of YAML.
+func typeName(name string) string {
+	switch {
+	case name == "array" || strings.HasPrefix(name, "[]"):
+		return "a list"
+	case name == "string":
+		return "a string"
+	case name == "bool":
+		return "true or false"
+	case name == "number" || strings.HasPrefix(name, "int"):
+		return "a number"
+	}
+	return "a mapping"
+}
