@@ -120,3 +120,14 @@ type Location struct {
 
 // FromTop returns the tree's name for a path that a deployer gives from the top of its source.
 func (l Location) FromTop(name string) string { return path.Join(l.Top, path.Join(".", name)) }
+
+// NotDirectory returns the problem of a location that must be a directory and is a file, or nil.
+func (l Location) NotDirectory() *model.Problem {
+	if entry, err := l.Tree.Stat(l.Dir); err == nil && entry.IsDir {
+		return nil
+	}
+	return &model.Problem{
+		Message: fmt.Sprintf("the path %s is a file, where the deployer needs a directory", l.Dir),
+		Help:    "name its directory; until then, nothing is deployed from it",
+	}
+}

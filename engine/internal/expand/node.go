@@ -86,10 +86,10 @@ func (n *Node) reads(name string) bool {
 	return slices.ContainsFunc(n.inputs, func(file *source.File) bool { return file.Path == name })
 }
 
-// ancestorWith returns the node at or above this one that has the id, in whichever cluster.
+// ancestorWith returns the node at or above this one that has the id, wherever that was declared.
 func (n *Node) ancestorWith(id application) *Node {
 	for ; n != nil; n = n.holder {
-		if id.declaring = n.id.declaring; n.id == id {
+		if id.declaring, id.within = n.id.declaring, n.id.within; n.id == id {
 			return n
 		}
 	}

@@ -28,6 +28,8 @@ type application struct {
 	kind            model.GroupKind
 	namespace, name string
 	path            string
+	// within is the declaring unit's path if the namespace is unknown, as that matches no other unit's.
+	within string
 }
 
 // declaration is a deployer object, waiting to be planned.
@@ -157,7 +159,10 @@ func (p *pass) apply(from declaration, target deploy.Target) *Node {
 		deployer.Unit = from.object.Unit
 		deployer.Namespace = cmp.Or(deployer.Manifest.Text("metadata", "namespace"), from.object.Namespace)
 	}
-	id := application{from.cluster, deployer.Manifest.GroupKind(), deployer.Namespace, deployer.Manifest.Name(), target.Path}
+	id := application{from.cluster, deployer.Manifest.GroupKind(), deployer.Namespace, deployer.Manifest.Name(), target.Path, ""}
+	if deployer.Namespace == "" && from.holder != nil {
+		id.within = from.holder.Path()
+	}
 	if known := cmp.Or(p.seen[id], from.holder.ancestorWith(id)); known != nil {
 		p.looped = p.looped || from.holder.ancestorWith(id) != nil
 		if known.holder == nil && known.declared != nil && from.holder != nil {

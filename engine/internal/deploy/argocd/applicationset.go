@@ -39,6 +39,9 @@ func planApplicationSet(scope *deploy.Scope, object *model.Object) []deploy.Targ
 		strict:     slices.Contains(object.Manifest.List("spec", "goTemplateOptions"), "missingkey=error"),
 		planned:    map[string]bool{},
 	}
+	if object.Manifest.List("spec", "generators") == nil {
+		set.noteUnseen(model.Problem{Message: "this ApplicationSet has no list of generators", Help: "add spec.generators"})
+	}
 	var problems render.Together
 	for _, generator := range items(object, "spec", "generators") {
 		if problem := set.expand(generator); problem != nil {

@@ -90,7 +90,10 @@ func (s *appSource) locate() (problem *model.Problem) {
 	}
 	if chart == "" {
 		s.location, problem = scope.Locate(s.app.Object, from, s.Manifest.Text("path"))
-		return problem
+		if problem != nil {
+			return problem
+		}
+		return s.location.NotDirectory()
 	}
 	if _, configured := scope.Sources.Configured(from); !configured {
 		return deploy.Elsewhere(from, fmt.Sprintf("the chart %s comes from %s, so it was not checked", chart, from.URL))

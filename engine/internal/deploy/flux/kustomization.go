@@ -18,6 +18,9 @@ func planKustomization(scope *deploy.Scope, declared *model.Object) []deploy.Tar
 	target := deploy.Target{Deployer: model.Flux, Destination: destination(declared), Namespace: spec.Text("targetNamespace")}
 	from := resolve(scope, declared, declared, spec.Map("sourceRef"))
 	location, problem := from.locate(spec.Text("path"))
+	if problem == nil {
+		problem = location.NotDirectory()
+	}
 	if problem != nil {
 		target.Recipe = render.Unrenderable{Problem: *problem}
 		return []deploy.Target{target}

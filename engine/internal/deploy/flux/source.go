@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
@@ -36,12 +35,24 @@ func resolve(scope *deploy.Scope, deployer, holder *model.Object, reference mode
 	}
 	kind := model.GroupKind{Group: sourceGroup, Kind: ref.kind}
 	if ref.object = scope.Find(kind, ref.namespace, ref.name); ref.object == nil {
-		anywhere := scope.Sources.DeclaredAnywhere(kind)
-		if index := slices.IndexFunc(anywhere, func(o *model.Object) bool { return o.Manifest.Name() == ref.name }); index >= 0 {
-			ref.object = anywhere[index]
-		}
+		ref.object = ref.among(scope.Sources.DeclaredAnywhere(kind))
 	}
 	return ref
+}
+
+// among picks the source from objects as their files have them. One in another namespace will do
+// if there is no better, since an overlay may move it.
+func (r sourceRef) among(objects []*model.Object) (found *model.Object) {
+	for _, object := range objects {
+		if object.Manifest.Name() != r.name {
+			continue
+		}
+		if object.Manifest.Text("metadata", "namespace") == r.namespace {
+			return object
+		}
+		found = cmp.Or(found, object)
+	}
+	return found
 }
 
 func (r sourceRef) source() deploy.Source {
@@ -64,6 +75,12 @@ func (r sourceRef) isConfigured() bool {
 
 // locate finds a path of the source.
 func (r sourceRef) locate(name string) (deploy.Location, *model.Problem) {
+	if r.name == "" {
+		return deploy.Location{}, &model.Problem{
+			Message: fmt.Sprintf("this %s names no source, so what it applies was not checked", r.deployer.Manifest.Kind()),
+			Help:    "give it a sourceRef with a kind and a name",
+		}
+	}
 	if r.kind != "ExternalArtifact" || r.isConfigured() {
 		return r.scope.Locate(r.deployer, r.source(), name)
 	}
