@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -55,10 +56,8 @@ func (c *converter) convert(node *yaml.Node, depth int) (any, *SyntaxError) {
 }
 
 func (c *converter) alias(node *yaml.Node, depth int) (any, *SyntaxError) {
-	for _, open := range c.aliases {
-		if open == node {
-			return nil, faultAt(node, "", "the alias *%s lies inside its own anchor, so it never ends", node.Value)
-		}
+	if slices.Contains(c.aliases, node) {
+		return nil, faultAt(node, "", "the alias *%s lies inside its own anchor, so it never ends", node.Value)
 	}
 	c.aliases = append(c.aliases, node)
 	defer func() { c.aliases = c.aliases[:len(c.aliases)-1] }()

@@ -120,7 +120,7 @@ func (b *Build) Render(ctx context.Context, env *render.Env) render.Output {
 	}
 	failure, certain := attempt.diagnose(ctx, err)
 	if certain || len(problems) == 0 {
-		output.Problems = append(problems, failure)
+		output.Problems = append(output.Problems, failure)
 		return output
 	}
 	if !failure.At.IsZero() {

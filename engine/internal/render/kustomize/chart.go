@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
@@ -86,7 +87,7 @@ func (s scanner) release(holder *model.Object, field model.Path, item itemKey, d
 		case "replace":
 			release.Values = inline
 		case "merge":
-			release.Values = append(inline, s.orDefaults(release.Values, dir)...)
+			release.Values = slices.Concat(inline, s.orDefaults(release.Values, dir))
 		default:
 			release.Values = append(release.Values, inline...)
 		}

@@ -108,11 +108,11 @@ func (h *history) Trace(field model.Path) []model.Step {
 
 // borneOut drops the last writes for as long as they are guesses that the rendered value refutes.
 func borneOut(writes []write, rendered any) []write {
-	for i := len(writes) - 1; i >= 0; i-- {
+	for i, found := range slices.Backward(writes) {
 		switch {
-		case writes[i].adjusts:
-		case writes[i].guessed && fmt.Sprint(writes[i].value) != fmt.Sprint(rendered):
-			writes = append(writes[:i], writes[i+1:]...)
+		case found.adjusts:
+		case found.guessed && fmt.Sprint(found.value) != fmt.Sprint(rendered):
+			writes = slices.Delete(writes, i, i+1)
 		default:
 			return writes
 		}

@@ -25,7 +25,8 @@ func patchWriter(entry *patch, document *source.Document) writer {
 			asked.names = append(asked.names, document.Manifest().Name())
 		}
 		path, has := asked.align(document.Manifest())
-		if !has || onlyAddresses(asked) && !(renames && asked.field.Is("metadata", "name")) {
+		setsName := renames && asked.field.Is("metadata", "name")
+		if !has || onlyAddresses(asked) && !setsName {
 			return write{}, false
 		}
 		found := write{at: model.Ref{Origin: document, Path: path}, action: patched, value: document.Manifest().Get(path...)}
