@@ -49,8 +49,9 @@ func (r *run) lint(ctx context.Context) (*linted, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
-		if _, err := r.rules(); err != nil {
-			cancel(err)
+		var err error
+		if crash := parallel.Recovering(func() { _, err = r.rules() }); crash != nil || err != nil {
+			cancel(errors.Join(crash, err))
 		}
 	}()
 

@@ -95,6 +95,7 @@ func limitKeys(limits *model.Limits) keys {
 		"nesting":        into(&limits.Nesting, count),
 		"reads":          into(&limits.Reads, count),
 		"deployer-depth": into(&limits.DeployerDepth, count),
+		"deployed-units": into(&limits.DeployedUnits, count),
 	}
 }
 

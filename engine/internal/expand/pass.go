@@ -8,6 +8,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
 	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 )
 
 // maxRepeats is how often one path may occur on the way down before that counts as a runaway loop.
@@ -177,10 +178,8 @@ func (p *pass) apply(from declaration, target deploy.Target) *Node {
 		recipe: target.Recipe, id: id, declared: from.object, holder: from.holder, declaredIn: from.holder,
 		cluster: from.cluster, root: from.root,
 	}
-	if depth, repeats := node.lineage(); depth > p.Env.Limits.DeployerDepth || repeats > maxRepeats {
-		node.recipe = deploy.Failed(model.Ref{},
-			fmt.Sprintf("deployers apply each other without end, or deeper than the deployer-depth limit of %d", p.Env.Limits.DeployerDepth),
-			"break the loop, or raise limits.deployer-depth in the config")
+	if refused, passesLimit := p.pastLimit(node); passesLimit {
+		node.recipe = refused
 	}
 	// A top unit's own destination is its home, wherever that is.
 	if key := from.cluster.key + "\x00" + target.Destination; target.Destination != "" && from.holder != nil {
@@ -198,6 +197,21 @@ func (p *pass) apply(from declaration, target deploy.Target) *Node {
 	}
 	delete(p.claims, "")
 	return node
+}
+
+func (p *pass) pastLimit(node *Node) (render.Recipe, bool) {
+	limits := p.Env.Limits
+	if depth, repeats := node.lineage(); depth > limits.DeployerDepth || repeats > maxRepeats {
+		return deploy.Failed(model.Ref{},
+			fmt.Sprintf("deployers apply each other without end, or deeper than the deployer-depth limit of %d", limits.DeployerDepth),
+			"break the loop, or raise limits.deployer-depth in the config"), true
+	}
+	if len(p.nodes) >= limits.DeployedUnits {
+		return deploy.Failed(model.Ref{},
+			fmt.Sprintf("%s leads to more units than the deployed-units limit of %d", p.name, limits.DeployedUnits),
+			"if it really has more, raise limits.deployed-units in the config"), true
+	}
+	return nil, false
 }
 
 // render renders nodes on all cores, and then adds their objects to their clusters in a fixed order.

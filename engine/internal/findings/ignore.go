@@ -73,7 +73,7 @@ func (i *ignores) commentsIn(file string) []*comment {
 }
 
 func (i *ignores) byAnnotation(o *occurrence) (covered bool) {
-	for _, a := range annotationsOf(o.object()) {
+	for _, a := range slices.Concat(annotationsOf(o.object()), annotationsOf(o.Holder)) {
 		if config.MatchesRule(a.rule, o.Rule) {
 			i.usedAnnotations[a], covered = true, true
 		}

@@ -1,10 +1,11 @@
 package findings
 
 import (
-	"runtime"
-	"sync"
+	"maps"
+	"slices"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
 )
 
 // inParallel gives each unit to one goroutine, as a unit's occurrences all wait for the same render.
@@ -13,23 +14,11 @@ func inParallel(occurrences []*occurrence, do func(*occurrence)) {
 	for _, o := range occurrences {
 		byUnit[o.Unit] = append(byUnit[o.Unit], o)
 	}
-	batches := make(chan []*occurrence, len(byUnit))
-	for _, batch := range byUnit {
-		batches <- batch
-	}
-	close(batches)
-	var group sync.WaitGroup
-	// Twice the cores, because units that share a render also wait for each other.
-	for range min(2*runtime.GOMAXPROCS(0), len(byUnit)) {
-		group.Go(func() {
-			for batch := range batches {
-				for _, o := range batch {
-					do(o)
-				}
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(slices.Collect(maps.Values(byUnit)), func(batch []*occurrence) {
+		for _, o := range batch {
+			do(o)
+		}
+	})
 }
 
 func (o *occurrence) locate() {

@@ -80,6 +80,8 @@ type Report struct {
 	Unit   *Unit
 	// Object is nil when the report is about the unit as a whole.
 	Object *Object
+	// Holder is the document that holds the line. It is Object, or a template that stamps for it.
+	Holder *Object
 	At     Ref
 	// Message says what will happen, Label what the line does, and Help what to change.
 	Message, Label, Help string

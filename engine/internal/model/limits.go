@@ -12,6 +12,7 @@ type Limits struct {
 	Nesting       int           // nesting: depth of one document
 	Reads         int           // reads: files that one build reads, repeats included
 	DeployerDepth int           // deployer-depth: deployers that apply deployers
+	DeployedUnits int           // deployed-units: units that one top unit leads to
 }
 
 // DefaultLimits returns limits far above what real repositories need.
@@ -25,5 +26,6 @@ func DefaultLimits() Limits {
 		Nesting:       500,
 		Reads:         20_000,
 		DeployerDepth: 20,
+		DeployedUnits: 20_000,
 	}
 }

@@ -4,29 +4,28 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
 	"github.com/kprov-lint/kprov-lint/engine/internal/source"
 )
 
 func (p *Policy) parse(sources []Source) ([]*ast.Module, error) {
-	modules := make([]*ast.Module, len(sources))
-	failures := make([]error, len(sources))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range sources {
-		group.Go(func() error {
-			modules[i], failures[i] = p.parseModule(file)
-			return nil
-		})
+	type parsed struct {
+		module *ast.Module
+		err    error
 	}
-	// Failures are kept by file, so that their order does not depend on scheduling.
-	_ = group.Wait()
+	var modules []*ast.Module
+	var failures []error
+	for _, result := range parallel.Map(sources, func(file Source) parsed {
+		module, err := p.parseModule(file)
+		return parsed{module, err}
+	}) {
+		modules, failures = append(modules, result.module), append(failures, result.err)
+	}
 	return modules, errors.Join(failures...)
 }
 

@@ -86,7 +86,7 @@ func (f *facts) report(r *rule, given regoReport) (model.Report, error) {
 		return model.Report{}, err
 	}
 	report := model.Report{
-		Rule: r.Name, Severity: r.Severity, AtMost: given.AtMost, Unit: doc.unit, Object: doc.subject, At: party.At,
+		Rule: r.Name, Severity: r.Severity, AtMost: given.AtMost, Unit: doc.unit, Object: doc.subject, Holder: doc.object, At: party.At,
 		Message: given.Message, Label: given.Label, Help: given.Help, Remedied: given.Remedied,
 	}
 	if given.Severity != 0 {

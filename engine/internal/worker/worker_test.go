@@ -28,7 +28,7 @@ var misbehave = Define("misbehave", func(how string) (string, error) {
 	case "panic":
 		panic("out of range")
 	case "overflow":
-		recurse(0)
+		runs = recurse(0)
 	case "hang":
 		time.Sleep(time.Hour)
 	case "grow":

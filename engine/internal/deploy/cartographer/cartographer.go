@@ -4,11 +4,9 @@ package cartographer
 import (
 	"context"
 	"fmt"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/parallel"
 	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 )
 
@@ -39,20 +37,13 @@ func ownerKindOf(object *model.Object) (ownerKind, bool) {
 func Stamp(ctx context.Context, env *render.Env, clusters []*model.Cluster) {
 	catalogues, repository := newCatalogues(clusters)
 	var simulations []*simulation
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, local := range catalogues {
 		for _, owner := range local.owners {
 			s := &simulation{env: env, local: local, repository: repository, root: owner, embedded: map[identity]bool{}}
 			simulations = append(simulations, s)
-			group.Go(func() error {
-				s.stampOwner(ctx, owner, nil)
-				return nil
-			})
 		}
 	}
-	// What goes wrong is among each simulation's failures.
-	_ = group.Wait()
+	parallel.Each(simulations, func(s *simulation) { s.stampOwner(ctx, s.root, nil) })
 	for _, s := range simulations {
 		cluster := s.local.cluster
 		cluster.Stamps = append(cluster.Stamps, s.stamps...)

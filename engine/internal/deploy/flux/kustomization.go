@@ -42,8 +42,8 @@ func planKustomization(scope *deploy.Scope, declared *model.Object) []deploy.Tar
 
 	variables := readVariables(scope, declared)
 	target.Recipe = render.Then{Recipe: build, Step: func(_ context.Context, _ *render.Env, output render.Output) render.Output {
-		return mapObjects(output, func(object *model.Object) *model.Object {
-			return withCommonMetadata(declared, variables.substitute(object))
+		return mapObjects(substituteAll(variables, output), func(object *model.Object) *model.Object {
+			return withCommonMetadata(declared, object)
 		})
 	}}
 	return []deploy.Target{target}

@@ -12,6 +12,7 @@ import (
 	"github.com/kprov-lint/kprov-lint/engine/internal/blame"
 	"github.com/kprov-lint/kprov-lint/engine/internal/deploy"
 	"github.com/kprov-lint/kprov-lint/engine/internal/model"
+	"github.com/kprov-lint/kprov-lint/engine/internal/render"
 )
 
 const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
@@ -21,11 +22,14 @@ type variables struct {
 	values map[string]string
 	// hidden means that some are not in Git or are encrypted, so that a default may not be what applies.
 	hidden bool
+	// room is how many bytes substitution may still add. Values that are passed down from one
+	// Kustomization to the next could otherwise grow without bound.
+	room int64
 }
 
 func readVariables(scope *deploy.Scope, declared *model.Object) variables {
 	postBuild := declared.Manifest.Map("spec", "postBuild")
-	read := variables{values: map[string]string{}}
+	read := variables{values: map[string]string{}, room: scope.Limits.FileSize}
 	set := func(name, value string) { read.values[name] = strings.ReplaceAll(value, "\n", "") }
 	for i := range postBuild.List("substituteFrom") {
 		reference := postBuild.Map("substituteFrom", i)
@@ -45,7 +49,7 @@ func readVariables(scope *deploy.Scope, declared *model.Object) variables {
 	return read
 }
 
-func (v variables) substitute(object *model.Object) *model.Object {
+func (v *variables) substitute(object *model.Object) *model.Object {
 	metadata := object.Manifest.Map("metadata")
 	disabled := metadata.Text("labels", substituteKey) == "disabled" || metadata.Text("annotations", substituteKey) == "disabled"
 	if disabled || len(v.values) == 0 && !v.hidden {
@@ -55,7 +59,7 @@ func (v variables) substitute(object *model.Object) *model.Object {
 	return blame.Rewritten(object, manifest)
 }
 
-func (v variables) inValue(value any) any {
+func (v *variables) inValue(value any) any {
 	switch original := value.(type) {
 	case map[string]any:
 		mapping := make(map[string]any, len(original))
@@ -77,20 +81,32 @@ func (v variables) inValue(value any) any {
 	return value
 }
 
+// substituteAll substitutes in every object. It uses up a copy of the variables, so a render can be repeated.
+func substituteAll(v variables, output render.Output) render.Output {
+	if output = mapObjects(output, v.substitute); v.room >= 0 {
+		return output
+	}
+	return render.Output{Problems: []model.Problem{{
+		Failed:  true,
+		Message: "postBuild variables add more text than the file-size limit allows",
+		Help:    "if they really need more, raise limits.file-size in the config",
+	}}}
+}
+
 // expression is ${...}, with one level of nesting, or its escaped form.
 var expression = regexp.MustCompile(`\$?\$\{(?:[^{}]|\{[^{}]*\})*\}`)
 
 var hasDefault = regexp.MustCompile(`^\$\{\w+:?[-=]`)
 
 // inText substitutes one expression at a time, so that one with an unknown variable stays as it is.
-func (v variables) inText(text string) string {
-	if !strings.Contains(text, "${") {
+func (v *variables) inText(text string) string {
+	if !strings.Contains(text, "${") || v.room < 0 {
 		return text
 	}
 	return expression.ReplaceAllStringFunc(text, v.evaluate)
 }
 
-func (v variables) evaluate(written string) (result string) {
+func (v *variables) evaluate(written string) (result string) {
 	defer func() {
 		// The library panics on some substring bounds.
 		if recover() != nil {
@@ -98,11 +114,18 @@ func (v variables) evaluate(written string) (result string) {
 		}
 	}()
 	unknown := false
+	// ${A//a/b} may repeat what follows for each character of A.
+	repeats, multiplies := int64(1), strings.Contains(written, "//")
 	usesDefault := !v.hidden && hasDefault.MatchString(written)
 	result, err := envsubst.Eval(written, func(name string) (string, bool) {
 		value, known := v.values[name]
 		unknown = unknown || !known && !usesDefault || strings.HasPrefix(value, "ENC[")
-		return value, true
+		v.room -= repeats * int64(len(value))
+		if multiplies {
+			v.room -= int64(len(value) * len(written))
+			repeats *= int64(max(len(value), 1))
+		}
+		return value, v.room >= 0
 	})
 	if err != nil || unknown {
 		return written

@@ -22,7 +22,7 @@ func TestSubstitution(t *testing.T) {
 		{"count: ${N}\n", false, "count: 3\n"},
 		{"${APP", false, "${APP"},
 	} {
-		if got := (variables{values, test.hidden}).inValue(test.written); !reflect.DeepEqual(got, test.want) {
+		if got := (&variables{values, test.hidden, 1000}).inValue(test.written); !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%q: got %#v, want %#v", test.written, got, test.want)
 		}
 	}
@@ -32,7 +32,7 @@ func FuzzSubstitution(f *testing.F) {
 	f.Add("${A:1:2} ${A/a/b} ${#A} $${A} ${B:-${A}}")
 	f.Add("${A:1:-9}")
 	f.Fuzz(func(t *testing.T, text string) {
-		got := variables{values: map[string]string{"A": "value"}}.inValue(text)
+		got := (&variables{values: map[string]string{"A": "value"}, room: 1000}).inValue(text)
 		if !strings.Contains(text, "${") && got != text {
 			t.Errorf("%q became %q", text, got)
 		}
