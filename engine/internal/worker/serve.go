@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 
@@ -21,7 +22,8 @@ const (
 	memoryVariable  = "KPROV_LINT_WORKER_MEMORY"
 	exitOutOfMemory = 86
 	maxStack        = 128 << 20
-	relaxedHeap     = 128 << 20
+	// The workers of a machine share sharedHeap as room for garbage, but each gets leastHeap.
+	sharedHeap, leastHeap = 256 << 20, 64 << 20
 )
 
 var retire bool
@@ -82,7 +84,7 @@ func confine(memoryLimit int64) {
 	http.DefaultTransport = offline{}
 	debug.SetMaxStack(maxStack)
 	// Under half the limit, so that garbage alone does not pass it.
-	heap.Relax(min(relaxedHeap, memoryLimit/2), func(held int64) {
+	heap.Relax(min(max(sharedHeap/int64(runtime.NumCPU()), leastHeap), memoryLimit/2), func(held int64) {
 		if held > memoryLimit {
 			os.Exit(exitOutOfMemory)
 		}
