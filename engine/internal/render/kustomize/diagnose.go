@@ -64,6 +64,9 @@ func (d *draft) diagnose(ctx context.Context, err error) (problem model.Problem,
 			return problem, true
 		}
 	}
+	if strings.Contains(cause, "kustomization.yaml is empty") {
+		problem.Help = "if it is meant to hold nothing, write resources: []"
+	}
 	if failing.config != nil {
 		explain(&problem, failing, cause)
 	}

@@ -35,7 +35,12 @@ func explain(problem *model.Problem, failing *layer, cause string) {
 	}
 	if mismatch := wrongType.FindStringSubmatch(cause); mismatch != nil {
 		problem.Message = fmt.Sprintf("kustomize cannot build this: %s has %s where %s belongs", mismatch[2], typeName(mismatch[1]), typeName(mismatch[3]))
-		if path := findKey(map[string]any(failing.config.Manifest), mismatch[2][strings.LastIndex(mismatch[2], ".")+1:]); path != nil {
+		if bare := references(failing.config, nil, "patches.*"); mismatch[2] == "patches" && len(bare) > 0 {
+			problem.Help = "write each entry as path: FILE; kustomize took bare names here only before version 5"
+			for _, entry := range bare {
+				relate(entry.at(), "a bare name")
+			}
+		} else if path := findKey(map[string]any(failing.config.Manifest), mismatch[2][strings.LastIndex(mismatch[2], ".")+1:]); path != nil {
 			relate(failing.config.Field(path...), "a field of that name")
 		}
 	}
