@@ -14,7 +14,7 @@ var (
 	ErrNotFound = errors.New("does not exist")
 	ErrOutside  = errors.New("lies outside the repository")
 	ErrGitDir   = errors.New("lies in .git, which is never read")
-	ErrIgnored  = errors.New("is ignored by Git, so it is not read")
+	ErrIgnored  = errors.New("matches .gitignore, so it is not read")
 	ErrNotFile  = errors.New("is not a file")
 )
 
@@ -96,7 +96,7 @@ func ReadProblem(at model.Ref, name string, err error) model.Problem {
 	var tooLarge *tooLargeError
 	switch {
 	case errors.Is(err, ErrIgnored):
-		problem.Failed, problem.Help = false, "commit the file, or take it out of .gitignore"
+		problem.Failed, problem.Help = false, "commit it and exempt it in .gitignore with a line that starts with !; git add --force alone is not enough"
 	case errors.Is(err, ErrNotFound):
 		problem.Help = "correct the name or remove the entry; if this is never deployed as it stands, list it under exclude in the config"
 	case errors.Is(err, ErrOutside):
