@@ -91,6 +91,14 @@ git reset --quiet
 use_hook '{id: kprov-lint-system, args: [--fail-on, never, --]}'
 PATH="$scratch/bin:$PATH" expect passes Passed "args are read as flags"
 
+use_hook '{id: kprov-lint-system, args: [--changed-since, HEAD], pass_filenames: false}'
+echo 'More notes' >>-notes.md
+PATH="$scratch/bin:$PATH" expect passes Passed "--changed-since leaves the other units alone"
+echo 'Still more' >>-notes.md
+git rm --quiet prod/settings.env
+PATH="$scratch/bin:$PATH" expect fails settings.env "--changed-since sees a deletion beside another change"
+git reset --quiet --hard
+
 use_hook '{id: kprov-lint-fix}'
 mkdir new
 printf 'namespace: new # stays\nresources: [../base]\n' >new/kustomization.yaml
