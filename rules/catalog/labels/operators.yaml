@@ -119,7 +119,14 @@
   kinds: [Pooler]
   child: Pod
   labels: *template
-  added: [cnpg.io/cluster, cnpg.io/poolerName]
+  added:
+    - cnpg.io/cluster
+    - cnpg.io/poolerName
+    - cnpg.io/podRole
+    - app.kubernetes.io/name
+    - app.kubernetes.io/instance
+    - app.kubernetes.io/component
+    - app.kubernetes.io/managed-by
   cost: *rollout
   source: https://github.com/cloudnative-pg/cloudnative-pg/blob/main/pkg/specs/pgbouncer/deployments.go
 - group: conventions.carto.run
