@@ -155,6 +155,7 @@
   kinds: [MachineDeployment, MachineSet]
   child: Machine
   labels: *template
+  added: [cluster.x-k8s.io/cluster-name, cluster.x-k8s.io/deployment-name, cluster.x-k8s.io/set-name]
   cost: the Machines are relabelled in place
   source: https://cluster-api.sigs.k8s.io/reference/api/metadata-propagation
 - group: bitnami.com
