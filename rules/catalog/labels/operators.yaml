@@ -27,7 +27,10 @@
   shared: [spec, podMetadata, labels]
   also: [[spec, templateDefaults, metadata, labels]]
   unknown_if: [{path: [spec, workflowTemplateRef]}, {path: [spec, templates], holds: templateRef}]
-  added: &workflow [workflows.argoproj.io/workflow, workflows.argoproj.io/completed]
+  added: &workflow
+    - workflows.argoproj.io/workflow
+    - workflows.argoproj.io/completed
+    - workflows.argoproj.io/controller-instanceid
   cost: &future only Pods made after the change get it
   source: https://github.com/argoproj/argo-workflows/blob/main/workflow/controller/workflowpod.go
 - group: argoproj.io
@@ -49,6 +52,12 @@
   child: Workflow
   labels: [spec, workflowMetadata, labels]
   also: [[spec, workflowSpec, workflowMetadata, labels]]
+  added:
+    - workflows.argoproj.io/cron-workflow
+    - workflows.argoproj.io/controller-instanceid
+    - workflows.argoproj.io/creator
+    - workflows.argoproj.io/creator-email
+    - workflows.argoproj.io/creator-preferred-username
   cost: only Workflows made after the change get it
   source: *convert
 - group: argoproj.io
